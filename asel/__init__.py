@@ -1,0 +1,55 @@
+"""Per-instance algorithm selection.
+
+Names are imported on first use, so that the command line starts at once.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from asel._version import __version__
+from asel.errors import AselError, AselWarning, FitError, InputError, MissingBackendError
+
+if TYPE_CHECKING:
+    from asel.evaluation._results import Results
+    from asel.evaluation._store import read_results
+    from asel.scenario._read import read_scenario
+    from asel.scenario._scenario import Scenario
+    from asel.selectors._base import Selector
+    from asel.study._benchmark import benchmark
+    from asel.task._task import Task
+
+_HOMES = {
+    "Results": "evaluation._results",
+    "Scenario": "scenario._scenario",
+    "Selector": "selectors._base",
+    "Task": "task._task",
+    "benchmark": "study._benchmark",
+    "read_results": "evaluation._store",
+    "read_scenario": "scenario._read",
+}
+
+__all__ = [
+    "AselError",
+    "AselWarning",
+    "FitError",
+    "InputError",
+    "MissingBackendError",
+    "Results",
+    "Scenario",
+    "Selector",
+    "Task",
+    "__version__",
+    "benchmark",
+    "read_results",
+    "read_scenario",
+]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'asel' has no attribute {name!r}")
+    return getattr(import_module(f"asel.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

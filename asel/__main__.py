@@ -1,0 +1,3 @@
+from asel.cli import main
+
+main()

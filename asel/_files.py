@@ -1,0 +1,77 @@
+"""Where asel's files are, and how any file is opened and replaced."""
+
+import os
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TextIO
+
+import platformdirs
+
+from asel._limits import check_limit
+from asel.errors import InputError
+
+PathLike = str | os.PathLike[str]
+
+
+def shipped(folder: str) -> Path:
+    """A top-level folder of the project, which a wheel carries inside the package."""
+    package = Path(__file__).parent
+    installed = package / "_shipped" / folder
+    return installed if installed.is_dir() else package.parent / folder
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get("ASEL_CACHE") or platformdirs.user_cache_dir("asel"))
+
+
+@contextmanager
+def reading(path: Path, limit: str = "bytes") -> Iterator[None]:
+    """Check a file's size, and turn a failure to read it into an error that names it."""
+    try:
+        check_limit(limit, path.stat().st_size, path)
+        yield
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror or error}.") from None
+
+
+@contextmanager
+def open_text(path: Path, limit: str = "bytes") -> Iterator[TextIO]:
+    with reading(path, limit), path.open(encoding="utf-8-sig") as stream:
+        try:
+            yield stream
+        except UnicodeDecodeError:
+            with path.open(encoding="utf-8", errors="replace") as lines:
+                line = next((number for number, text in enumerate(lines, 1) if "\ufffd" in text), 1)
+            raise InputError(
+                f"{path}, line {line}: this is not UTF-8 text. Save the file as UTF-8."
+            ) from None
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {error.strerror or error}.") from None
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Yield a scratch path that becomes `path` only once it is whole."""
+    scratch = path.with_name(f".{uuid.uuid4().hex}.partial")
+    with writing(path):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            yield scratch
+            with scratch.open("r+b") as written:
+                os.fsync(written.fileno())
+            scratch.replace(path)
+        finally:
+            scratch.unlink(missing_ok=True)
+
+
+def write_text(path: Path, text: str) -> None:
+    with replacing(path) as scratch:
+        scratch.write_text(text, encoding="utf-8", newline="")

@@ -1,0 +1,157 @@
+"""Calls to the functions of a module that runs in a child process.
+
+Java and R cannot share a process, be forked or be restarted, and either can crash. Children are started
+afresh rather than by multiprocessing, so scripts need no `__main__` guard.
+"""
+
+import atexit
+import importlib
+import os
+import pickle
+import queue
+import subprocess
+import sys
+import tempfile
+import threading
+import warnings
+from collections.abc import Callable
+from contextlib import suppress
+from typing import IO, Any
+
+import cloudpickle
+
+from asel.errors import AselError, FitError, describe_failure, warn
+
+_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+
+
+class CrashError(FitError):
+    """The child process died."""
+
+
+class Server:
+    """Starts its child on the first call, and again after a crash."""
+
+    def __init__(self, label: str, module: str, environment: Callable[[], dict[str, str]] = dict) -> None:
+        self._label, self._module, self._environment = label, module, environment
+        self._lock = threading.Lock()
+        self._child: subprocess.Popen[bytes] | None = None
+        self._owner = 0
+
+    def _start(self) -> subprocess.Popen[bytes]:
+        search_path = os.pathsep.join(entry or "." for entry in sys.path)
+        environment = {**os.environ, **_ONE_THREAD, "PYTHONPATH": search_path, **self._environment()}
+        self._log = tempfile.TemporaryFile()  # noqa: SIM115
+        self._owner = os.getpid()
+        atexit.register(self.close)
+        return subprocess.Popen(
+            [sys.executable, "-P", "-c", f"from {__name__} import serve; serve({self._module!r})"],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=self._log,
+            env=environment,
+            # Ctrl-C then reaches the parent alone, which ends its children in order.
+            start_new_session=True,
+        )
+
+    def call(self, function: str, *arguments: object, timeout: float | None = None) -> Any:
+        request = cloudpickle.dumps((function, arguments))
+        with self._lock:
+            if not self.running:
+                self.close()
+                self._child = self._start()
+            try:
+                failed, result, notes = self._exchange(request, timeout)
+            except BaseException:
+                # An interrupted exchange would leave its answer for the next caller.
+                self.close()
+                raise
+        for note in notes:
+            warn(note)
+        if failed:
+            raise result
+        return result
+
+    def _exchange(self, request: bytes, timeout: float | None) -> tuple[bool, Any, list[str]]:
+        child = self._child
+        assert child and child.stdin and child.stdout
+        expired = threading.Event()
+
+        def expire() -> None:
+            expired.set()
+            child.kill()
+
+        timer = threading.Timer(timeout or 0, expire)
+        timer.daemon = True
+        if timeout:
+            timer.start()
+        try:
+            pickle.dump(request, child.stdin)
+            child.stdin.flush()
+            return pickle.load(child.stdout)
+        except (EOFError, OSError, ValueError, pickle.UnpicklingError):
+            if expired.is_set():
+                raise FitError(f"stopped after the timeout of {timeout:g} seconds") from None
+            child.kill()
+            raise CrashError(
+                f"{self._label} crashed (exit status {child.wait()}). {self._last_words()}"
+            ) from None
+        finally:
+            timer.cancel()
+
+    def _last_words(self) -> str:
+        self._log.seek(max(0, self._log.seek(0, os.SEEK_END) - 300))
+        return " ".join(self._log.read().decode(errors="replace").split())
+
+    @property
+    def running(self) -> bool:
+        return self._child is not None and self._owner == os.getpid() and self._child.poll() is None
+
+    def kill(self) -> None:
+        """End the child from any thread. A call in progress fails."""
+        if (child := self._child) and self._owner == os.getpid():
+            child.kill()
+
+    def close(self) -> None:
+        self.kill()
+        child, self._child = self._child, None
+        if child and self._owner == os.getpid():
+            atexit.unregister(self.close)
+            with suppress(OSError), child:
+                self._log.close()
+
+
+def _read_requests(source: IO[bytes], requests: queue.SimpleQueue[bytes]) -> None:
+    """The pipe closes however the parent ends, so no child outlives it, even in the middle of a fit."""
+    try:
+        while True:
+            requests.put(pickle.load(source))
+    finally:
+        os._exit(0)
+
+
+def serve(module: str) -> None:
+    source, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    # Whatever Java, R or a learner reads or prints must stay out of the pipes.
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
+    requests: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+    threading.Thread(target=_read_requests, args=(source, requests), daemon=True).start()
+    try:
+        while True:
+            replies.write(cloudpickle.dumps(_answer(module, requests.get())))
+            replies.flush()
+    except BaseException as error:
+        print(describe_failure(error), file=sys.stderr, flush=True)
+        os._exit(1)
+
+
+def _answer(module: str, request: bytes) -> tuple[bool, object, list[str]]:
+    try:
+        functions = importlib.import_module(module)
+        with warnings.catch_warnings(record=True) as caught:
+            function, arguments = pickle.loads(request)
+            result = getattr(functions, function)(*arguments)
+        return False, result, [str(warning.message) for warning in caught]
+    except Exception as error:
+        return True, error if isinstance(error, AselError) else FitError(describe_failure(error)), []

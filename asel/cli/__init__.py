@@ -1,0 +1,5 @@
+"""The command line: arguments and printing. Commands import what they need when run, so help is instant."""
+
+from asel.cli._app import main
+
+__all__ = ["main"]

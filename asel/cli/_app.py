@@ -1,0 +1,51 @@
+"""The `asel` program: its commands, and how errors and warnings reach the user."""
+
+import sys
+import warnings
+from typing import Annotated
+
+import typer
+
+from asel._version import __version__
+from asel.cli import _run, _setup
+from asel.errors import AselError, AselWarning, FitError
+
+app = typer.Typer(
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    no_args_is_help=True,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+)
+for command in (_run.run, _setup.models, _setup.doctor):
+    app.command()(command)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"asel {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _asel(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    """Per-instance algorithm selection. Try: asel run sparse-solvers"""
+
+
+def _print_warning(message: Warning | str, *_: object, **__: object) -> None:
+    print(f"warning: {message}", file=sys.stderr)
+
+
+def main() -> None:
+    with warnings.catch_warnings():
+        warnings.simplefilter("default", AselWarning)
+        warnings.showwarning = _print_warning
+        try:
+            app(prog_name="asel")
+        except AselError as error:
+            print(f"error: {error}", file=sys.stderr)
+            sys.exit(1 if isinstance(error, FitError) else 2)

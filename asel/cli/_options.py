@@ -1,0 +1,76 @@
+"""Options that several commands share."""
+
+import inspect
+from collections.abc import Callable
+from enum import StrEnum
+from functools import wraps
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+
+class Format(StrEnum):
+    table = "table"
+    csv = "csv"
+    json = "json"
+
+
+ScenarioArgument = Annotated[str, Argument(metavar="SCENARIO", help="A folder, or a scenario's name.")]
+Models = Annotated[
+    list[str] | None, Option("--model", "-m", metavar="MODEL", help="See `asel models`. Repeatable.")
+]
+Out = Annotated[Path | None, Option(metavar="DIR", help="A folder for the results.")]
+Formatted = Annotated[Format, Option("--format", help="How to print the table.")]
+RawNames = Annotated[bool, Option("--raw-names", help="In CSV, put no apostrophe before names like =x.")]
+
+
+def _option(
+    kind: Any, default: Any, explanation: str, metavar: str | None = None
+) -> tuple[Any, Any, str, Any]:
+    return kind, default, explanation, metavar
+
+
+_SHARED = {
+    "measure": _option(str | None, None, "The performance measure. Default: the scenario's first.", "M"),
+    "steps": _option(str | None, None, "The feature steps to use and pay for.", "A,B"),
+    "all_features": _option(bool, False, "Give learners every feature, but charge only the chosen steps."),
+    "impute": _option(
+        str, "all", "Fill in missing features from all rows, or from training rows.", "all|train"
+    ),
+    "weights": _option(bool, False, "Weigh instances by what a wrong pick costs."),
+    "repeated_runs": _option(str, "skip", "Leave out or average repeated algorithm runs.", "skip|mean"),
+    "average": _option(str, "folds", "Average by fold first, or over all instances.", "folds|instances"),
+    "seed": _option(int, 0, "The seed of all that is random.", "N"),
+    "jobs": _option(int, 1, "Worker processes; -1 for one per core.", "N"),
+    "timeout": _option(float | None, None, "Fail a model that takes longer on one fold.", "SECONDS"),
+}
+TASK = ("measure", "steps", "all_features", "impute", "weights", "repeated_runs", "seed")
+EXECUTION = ("jobs", "timeout")
+
+Command = Callable[..., None]
+
+
+def with_options(*names: str) -> Callable[[Command], Command]:
+    """Add shared options to a command, which receives them as `**options`."""
+
+    def decorate(command: Command) -> Command:
+        @wraps(command)
+        def extended(**arguments: Any) -> None:
+            command(**arguments)
+
+        parameters = [p for p in inspect.signature(command).parameters.values() if p.kind != p.VAR_KEYWORD]
+        for name in names:
+            kind, default, explanation, metavar = _SHARED[name]
+            option = Option(f"--{name.replace('_', '-')}", help=explanation, metavar=metavar)
+            annotation = Annotated[kind, option]  # type: ignore[valid-type]
+            parameters.append(
+                inspect.Parameter(
+                    name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=annotation
+                )
+            )
+        extended.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+        extended.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+        return extended
+
+    return decorate

@@ -1,0 +1,37 @@
+"""Commands that say what can run here."""
+
+import sys
+from enum import StrEnum
+from typing import Annotated
+
+from typer import Argument
+
+from asel.cli._options import Format, Formatted
+
+_NAMING = """
+A model is [FAMILY:]LEARNER[(name=value, ...)], such as 'weka.J48(C=0.1)' or 'regression:weka.M5P'.
+`asel models weka`, `asel models mlr` and `asel models sklearn` list every learner of a backend."""
+
+
+class Backend(StrEnum):
+    weka = "weka"
+    mlr = "mlr"
+    sklearn = "sklearn"
+
+
+def models(backend: Annotated[Backend | None, Argument()] = None, style: Formatted = Format.table) -> None:
+    """List the models of the suites, or every learner of one backend."""
+    from asel.cli._printing import print_table
+    from asel.study._inventory import backend_table, suite_table
+
+    print_table(backend_table(backend) if backend else suite_table(), style)
+    if style == Format.table and not backend:
+        print(_NAMING, file=sys.stderr)
+
+
+def doctor(style: Formatted = Format.table) -> None:
+    """Try each backend, and say how to install what is missing."""
+    from asel.cli._printing import print_table
+    from asel.study._inventory import diagnose
+
+    print_table(diagnose(), style)

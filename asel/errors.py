@@ -1,0 +1,63 @@
+"""The errors that asel raises, and the helpers that word them."""
+
+import difflib
+import warnings
+from collections.abc import Iterable
+
+__all__: list[str] = []
+
+
+class AselError(Exception):
+    """The root of every error that asel raises on purpose."""
+
+
+class InputError(AselError, ValueError):
+    """A file, name or option cannot be used."""
+
+
+class MissingBackendError(AselError):
+    """Java, R or an optional package is needed and absent."""
+
+
+class FitError(AselError):
+    """A model failed to fit or to predict."""
+
+
+class AselWarning(UserWarning):
+    """Something is odd, but the result stands."""
+
+
+def warn(message: str) -> None:
+    warnings.warn(message, AselWarning, stacklevel=3)
+
+
+def listing(names: Iterable[object], most: int = 8) -> str:
+    texts = [str(name) for name in names]
+    rest = f" and {len(texts) - most} more" if len(texts) > most else ""
+    return ", ".join(texts[:most]) + rest or "none"
+
+
+def unknown(what: str, name: object, valid: Iterable[str]) -> InputError:
+    """An error that offers the nearest valid name, or else lists them."""
+    by_lower = {choice.lower(): choice for choice in valid}
+    near = difflib.get_close_matches(str(name).lower()[:200], by_lower, n=1)
+    hint = f"Did you mean {by_lower[near[0]]!r}?" if near else f"Valid: {listing(by_lower.values(), 12)}."
+    return InputError(f"Unknown {what} {name!r}. {hint}")
+
+
+def check_choice(what: str, value: object, valid: Iterable[str]) -> None:
+    choices = list(valid)
+    if value not in choices:
+        raise InputError(f"{what} must be one of {listing(choices)}; got {value!r}.")
+
+
+def check_integer(what: str, value: object, least: int, most: int = 2**31 - 1) -> None:
+    whole = hasattr(value, "__index__") and not isinstance(value, bool)
+    if not whole or not least <= value <= most:  # type: ignore[operator]
+        raise InputError(f"{what} must be a whole number from {least} to {most}; got {value!r}.")
+
+
+def describe_failure(error: BaseException) -> str:
+    """One line that says what went wrong."""
+    text = " ".join(str(error).split())
+    return text if isinstance(error, AselError) else f"{type(error).__name__}: {text}"

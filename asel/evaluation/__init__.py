@@ -1,0 +1,3 @@
+"""Cross-validation, scoring, parallel work and stored results."""
+
+__all__: list[str] = []

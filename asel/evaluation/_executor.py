@@ -1,0 +1,67 @@
+"""Where jobs run: in this process, or in workers that joblib keeps busy."""
+
+import warnings
+from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import joblib
+from threadpoolctl import threadpool_limits
+
+from asel.errors import InputError, check_integer
+from asel.evaluation._folds import training_task
+from asel.evaluation._pool import WorkerPool
+from asel.evaluation._versions import versions
+from asel.evaluation._worker import Job, Reply, perform
+from asel.task._task import Task
+
+Work = Iterable[tuple[Any, Task, Job]]
+# Takes (key, task, job) triples, and yields (key, reply) pairs as they finish.
+Executor = Callable[[Work], Iterator[tuple[Any, Reply]]]
+
+
+def in_process(work: Work) -> Iterator[tuple[Any, Reply]]:
+    for key, task, job in work:
+        yield key, perform(task, job)
+
+
+@contextmanager
+def _local_workers(jobs: int, timeout: float | None) -> Iterator[Executor]:
+    pool = WorkerPool()
+    started: list[Generator[Any, None, None]] = []
+
+    def run_one(key: Any, task: Task, job: Job) -> tuple[Any, Reply]:
+        return key, pool.perform(task, job, versions(job.model), timeout)
+
+    def run(work: Work) -> Iterator[tuple[Any, Reply]]:
+        # joblib's threads only wait; each job runs in a process of the pool.
+        parallel = joblib.Parallel(jobs, backend="threading", batch_size=1, return_as="generator_unordered")
+        started[:] = [parallel(joblib.delayed(run_one)(*item) for item in work)]
+        return started[0]
+
+    try:
+        yield run
+    finally:
+        pool.close()
+        with warnings.catch_warnings(action="ignore"):
+            for replies in started:
+                replies.close()
+
+
+@contextmanager
+def executor(jobs: int = 1, timeout: float | None = None) -> Iterator[Executor]:
+    """`jobs` of -1 means one for each core."""
+    jobs = joblib.cpu_count() if jobs == -1 else jobs
+    check_integer("jobs", jobs, 1, 1024)
+    if timeout is not None and not 0 < timeout < 1e9:
+        raise InputError(f"timeout must be a positive number of seconds; got {timeout!r}.")
+    if jobs > 1 or timeout:
+        with _local_workers(jobs, timeout) as run:
+            yield run
+        return
+    try:
+        # Workers have one thread each, and sums can depend on the number of threads.
+        with threadpool_limits(1):
+            yield in_process
+    finally:
+        training_task.cache_clear()

@@ -1,0 +1,98 @@
+"""The `Results` type, and how evaluations become one."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from asel.evaluation._loop import Evaluation, baseline_decisions
+from asel.evaluation._scoring import METRICS, PREDICTION_COLUMNS, averaged, gap_closed, prediction_rows
+from asel.selectors._baselines import SingleBest, VirtualBest
+from asel.task._settings import Settings
+from asel.task._task import Task
+
+RESULT_COLUMNS = ("scenario", "model", *METRICS, "gap_closed", "seconds", "error")
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Results:
+    """A row per scenario and model in `table`, and a row per instance in `predictions`.
+
+    `left_out` says why a scenario was not run.
+    """
+
+    table: pd.DataFrame
+    predictions: pd.DataFrame
+    # The predictions of the two ends of the gap, as the models vbs and sbs.
+    _baselines: pd.DataFrame
+    _record: dict[str, Any]
+    left_out: dict[str, str] = field(default_factory=dict)
+
+    def __repr__(self) -> str:
+        return self.table.to_string(index=False, na_rep="")
+
+
+def judged_metric(task: Task) -> str:
+    return "performance" if task.cutoff is None else "par10"
+
+
+def scenario_record(task: Task, settings: Settings) -> dict[str, Any]:
+    return {
+        "hash": task._digest,
+        "instances": len(task.instances),
+        "algorithms": list(task.algorithms),
+        "features": len(task._used),
+        "steps": list(task.steps),
+        "cutoff": task.cutoff,
+        "maximize": task.maximize,
+        "metric": judged_metric(task),
+    }
+
+
+def gap_ends(task: Task, seed: int) -> pd.DataFrame:
+    ends = {"vbs": VirtualBest(), "sbs": SingleBest()}
+    return pd.concat(
+        [prediction_rows(task, name, seed, baseline_decisions(task, model)) for name, model in ends.items()],
+        ignore_index=True,
+    )
+
+
+def summary(
+    task: Task, predictions: pd.DataFrame, ends: pd.DataFrame, settings: Settings
+) -> dict[str, float]:
+    """One model's row of metrics."""
+    metric = judged_metric(task)
+    model = averaged(predictions, settings.average)
+    sbs, vbs = (averaged(ends[ends["model"] == name], settings.average) for name in ("sbs", "vbs"))
+    return {**model, "gap_closed": gap_closed(model[metric], sbs[metric], vbs[metric])}
+
+
+def result_table(rows: Sequence[dict[str, Any]]) -> pd.DataFrame:
+    table = pd.DataFrame(rows)
+    table = table.reindex(columns=[*RESULT_COLUMNS, *(name for name in table if name not in RESULT_COLUMNS)])
+    return table.astype({"error": object})
+
+
+def collect(evaluations: Sequence[Evaluation], settings: Settings, record: dict[str, Any]) -> Results:
+    ends = {task: gap_ends(task, settings.seed) for task in dict.fromkeys(each.task for each in evaluations)}
+    rows, predictions = [], []
+    for evaluation in evaluations:
+        task = evaluation.task
+        row: dict[str, Any] = {
+            "scenario": task.name,
+            "model": evaluation.label,
+            "error": evaluation.error or np.nan,
+        }
+        if not evaluation.error:
+            predictions.append(
+                prediction_rows(task, evaluation.label, settings.seed, evaluation.of_seed(settings.seed))
+            )
+            row |= summary(task, predictions[-1], ends[task], settings)
+            row["seconds"] = sum(decision.seconds for decision in evaluation.decisions.values())
+        rows.append(row)
+    joined = (
+        pd.concat(predictions, ignore_index=True) if predictions else pd.DataFrame(columns=PREDICTION_COLUMNS)
+    )
+    return Results(result_table(rows), joined, pd.concat(ends.values(), ignore_index=True), record)

@@ -1,0 +1,82 @@
+"""The one scorer: it prices decisions by the protocol, and averages the prices."""
+
+import json
+from collections.abc import Sequence
+from functools import lru_cache
+
+import numpy as np
+import pandas as pd
+
+from asel.evaluation._folds import Decision
+from asel.task._task import Task
+
+METRICS = ("success", "par10", "mcp", "performance")
+PREDICTION_COLUMNS = (
+    *("scenario", "model", "repetition", "fold", "instance_id", "algorithm", "presolvers", "steps"),
+    *METRICS,
+    "seed",
+)
+
+
+def price_decision(task: Task, rows: np.ndarray, decision: Decision) -> dict[str, np.ndarray]:
+    outcome = task._price(decision.steps, decision.presolvers, rows)
+    picked = (np.arange(len(rows)), decision.ranking[:, 0])
+    # A schedule is measured against the virtual best, which pays for no features.
+    attainable = (task._price((), (), rows) if decision.presolvers else outcome).performance
+    best = attainable.max(axis=1) if task.maximize else attainable.min(axis=1)
+    performance = outcome.performance[picked]
+    return {
+        "success": outcome.success[picked],
+        "par10": outcome.par10[picked],
+        "mcp": np.abs(performance - best),
+        "performance": performance,
+    }
+
+
+def judged_losses(task: Task, rows: np.ndarray, decision: Decision) -> np.ndarray:
+    """PAR10 where there is one, else performance with lower as better."""
+    prices = price_decision(task, rows, decision)
+    return task._as_loss(prices["performance"]) if task.cutoff is None else prices["par10"]
+
+
+@lru_cache(maxsize=64)
+def _as_json(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False)
+
+
+def prediction_rows(
+    task: Task, model: str, seed: int, decisions: Sequence[Decision], with_ranking: bool = False
+) -> pd.DataFrame:
+    algorithms = np.array(task.algorithms, dtype=object)
+    folds = []
+    for split, decision in zip(task._splits, decisions, strict=True):
+        columns = {
+            "scenario": task.name,
+            "model": model,
+            "repetition": split.repetition,
+            "fold": split.fold,
+            "instance_id": task.instances[split.test],
+            "algorithm": algorithms[decision.ranking[:, 0]],
+            "presolvers": _as_json(decision.presolvers),
+            "steps": _as_json(decision.steps),
+            **price_decision(task, split.test, decision),
+            "seed": seed,
+        }
+        if with_ranking:
+            columns["ranking"] = [_as_json(tuple(row)) for row in algorithms[decision.ranking]]
+        folds.append(pd.DataFrame(columns))
+    return pd.concat(folds, ignore_index=True)
+
+
+def averaged(predictions: pd.DataFrame, average: str) -> pd.Series:
+    """The metrics of one scenario and model."""
+    metrics = predictions[list(METRICS)]
+    if average == "folds":
+        metrics = metrics.groupby([predictions[key] for key in ("seed", "repetition", "fold")]).mean()
+    return metrics.mean()
+
+
+def gap_closed(model: float, single_best: float, virtual_best: float) -> float:
+    gap = single_best - virtual_best
+    # Adding 0 turns -0.0 into 0.0.
+    return (single_best - model) / gap + 0.0 if abs(gap) > 1e-12 * abs(single_best) else np.nan

@@ -1,0 +1,31 @@
+"""The versions of the software that a model's numbers depend on."""
+
+import platform
+from functools import cache
+from importlib import metadata
+
+from asel._version import __version__
+from asel.learners._adapter import Adapter
+from asel.selectors._base import Model
+
+_PACKAGES = ("numpy", "pandas", "scipy", "scikit-learn")
+
+
+@cache
+def _python_versions() -> dict[str, str]:
+    python = ".".join(platform.python_version_tuple()[:2])
+    return {"asel": __version__, "python": python, **{name: metadata.version(name) for name in _PACKAGES}}
+
+
+def versions(*models: Model) -> dict[str, str]:
+    found = dict(_python_versions())
+    for part in (part for model in models for part in model._all_parts()):
+        if isinstance(part, Adapter):
+            found |= part.versions()
+    return found
+
+
+def version_changes(before: dict[str, str], now: dict[str, str]) -> list[str]:
+    return [
+        f"{name} {before[name]}, not {now[name]}" for name in now if before.get(name, now[name]) != now[name]
+    ]

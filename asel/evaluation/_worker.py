@@ -1,0 +1,60 @@
+"""What a worker process does. It keeps its current task, and its own Java and R."""
+
+import warnings
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from asel.backends._process import CrashError
+from asel.errors import FitError, describe_failure, listing
+from asel.evaluation._versions import version_changes, versions
+from asel.selectors._base import Model
+from asel.task._task import Task
+
+_tasks: dict[str, Task] = {}
+
+
+@dataclass(frozen=True)
+class Job:
+    """The call `function(task, model, *arguments)`."""
+
+    function: Callable[..., Any]
+    model: Model
+    arguments: tuple[Any, ...]
+
+
+@dataclass(frozen=True)
+class Reply:
+    value: Any = None
+    error: str | None = None
+    warnings: tuple[str, ...] = ()
+
+
+def perform(
+    task: Task, job: Job, expected_versions: dict[str, str] | None = None, retry: bool = True
+) -> Reply:
+    """Run a job. If Java or R crashes, it is tried once more in a new process."""
+    try:
+        if expected_versions and (changes := version_changes(versions(job.model), expected_versions)):
+            raise FitError(f"the worker has {listing(changes)}")
+        with warnings.catch_warnings(record=True) as caught:
+            warnings.simplefilter("always", UserWarning)
+            value = job.function(task, job.model, *job.arguments)
+        return Reply(value, warnings=tuple(dict.fromkeys(str(warning.message) for warning in caught)))
+    except Exception as error:
+        if retry and isinstance(error, CrashError):
+            return perform(task, job, expected_versions, retry=False)
+        return Reply(error=describe_failure(error))
+
+
+def holds(digest: str) -> bool:
+    return digest in _tasks
+
+
+def keep(digest: str, task: Task) -> None:
+    _tasks.clear()
+    _tasks[digest] = task
+
+
+def perform_on_kept(digest: str, job: Job, expected_versions: dict[str, str]) -> Reply:
+    return perform(_tasks[digest], job, expected_versions)

@@ -1,0 +1,84 @@
+"""What the Weka and mlr adapters share: scikit-learn's protocol over a model that lives elsewhere."""
+
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, ClassifierMixin, ClusterMixin, RegressorMixin
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from asel.errors import FitError
+
+
+class Adapter(BaseEstimator):
+    """The fitted model is kept as its backend's bytes, so it pickles and outlives a crashed backend."""
+
+    name: str
+    options: dict[str, Any] | None
+
+    def __init__(
+        self, name: str, options: dict[str, Any] | None = None, random_state: int | None = None
+    ) -> None:
+        self.name = name
+        self.options = options
+        self.random_state = random_state
+
+    def takes_weights(self) -> bool:
+        raise NotImplementedError
+
+    def cluster_count_option(self) -> str | None:
+        raise NotImplementedError
+
+    def versions(self) -> dict[str, str]:
+        raise NotImplementedError
+
+    def _train(self, x: np.ndarray, y: np.ndarray | None, weights: np.ndarray | None) -> bytes:
+        raise NotImplementedError
+
+    def _apply(self, x: np.ndarray, probabilities: bool) -> np.ndarray:
+        raise NotImplementedError
+
+    def _fit(self, x: np.ndarray, y: np.ndarray | None, sample_weight: Any) -> Self:
+        weights = None if sample_weight is None else np.asarray(sample_weight, dtype=float)
+        self.model_ = self._train(x, y, weights)
+        return self
+
+    def _predict(self, X: Any, probabilities: bool = False) -> np.ndarray:
+        check_is_fitted(self)
+        predictions = self._apply(validate_data(self, X, reset=False, dtype=float), probabilities)
+        if np.isnan(predictions).any():
+            raise FitError(f"{self.name} gave no prediction for some rows")
+        return predictions
+
+
+class AdaptedClassifier(ClassifierMixin, Adapter):
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        x, y = validate_data(self, X, y, dtype=float)
+        self.classes_, codes = np.unique(y, return_inverse=True)
+        return self._fit(x, codes, sample_weight)
+
+    def predict(self, X: Any) -> np.ndarray:
+        codes = self._predict(X).astype(int)
+        return self.classes_[codes]
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        return self._predict(X, probabilities=True)
+
+
+class AdaptedRegressor(RegressorMixin, Adapter):
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        x, y = validate_data(self, X, y, dtype=float, y_numeric=True)
+        return self._fit(x, y.astype(float), sample_weight)
+
+    def predict(self, X: Any) -> np.ndarray:
+        return self._predict(X)
+
+
+class AdaptedClusterer(ClusterMixin, Adapter):
+    def fit(self, X: Any, y: None = None) -> Self:
+        return self._fit(validate_data(self, X, dtype=float), None, None)
+
+    def predict(self, X: Any) -> np.ndarray:
+        return self._predict(X).astype(int)
+
+    def fit_predict(self, X: Any, y: None = None) -> np.ndarray:
+        return self.fit(X).predict(X)

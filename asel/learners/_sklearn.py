@@ -1,0 +1,36 @@
+"""scikit-learn's own estimators, by name."""
+
+import inspect
+from functools import cache
+from typing import Any
+
+from sklearn.utils import all_estimators
+
+from asel.errors import InputError, unknown
+
+
+@cache
+def sklearn_classes() -> dict[str, type]:
+    return dict(all_estimators())
+
+
+def construct(estimator_class: type, label: str, options: dict[str, Any]) -> Any:
+    """Build an estimator, and refuse bad parameters now rather than in the first fold."""
+    valid = inspect.signature(estimator_class).parameters
+    for option in options:
+        if option not in valid:
+            raise unknown(f"parameter of {label}:", option, valid)
+    try:
+        estimator = estimator_class(**options)
+        if hasattr(estimator, "_parameter_constraints"):
+            estimator._validate_params()
+    except (TypeError, ValueError) as error:
+        raise InputError(f"{label}: {error}") from None
+    return estimator
+
+
+def sklearn_learner(name: str, options: dict[str, Any]) -> Any:
+    short = name.rpartition(".")[2]
+    if short not in sklearn_classes():
+        raise unknown("model", f"sklearn.{name}", [f"sklearn.{known}" for known in sklearn_classes()])
+    return construct(sklearn_classes()[short], f"sklearn.{name}", options)

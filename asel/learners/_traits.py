@@ -1,0 +1,68 @@
+"""What selectors need to know about any learner, whichever backend it has."""
+
+import inspect
+from typing import Any
+
+import numpy as np
+from sklearn.base import clone
+from sklearn.pipeline import Pipeline
+from sklearn.utils import get_tags
+from sklearn.utils.validation import has_fit_parameter
+
+from asel.learners._adapter import Adapter
+from asel.learners._weka import WekaLearner
+
+Learner = Any
+
+
+def kind_of(learner: Learner) -> str | None:
+    """classifier, regressor or clusterer, if the learner is one and can predict for new rows."""
+    if not hasattr(learner, "predict") or not hasattr(learner, "__sklearn_tags__"):
+        return None
+    kind = get_tags(learner).estimator_type
+    kind = "clusterer" if kind == "density_estimator" else kind
+    return kind if kind in ("classifier", "regressor", "clusterer") else None
+
+
+def derived_seed(*parts: int) -> int:
+    return int(np.random.SeedSequence(parts).generate_state(1)[0] >> 1)
+
+
+def seeded(learner: Learner, seed: int, index: int = 0) -> Learner:
+    """A clone whose unset seeds follow from the run's seed and the model's place in its selector."""
+    copy = clone(learner)
+    # At seed 0 Weka keeps its own defaults, as it does under LLAMA.
+    state = seed if isinstance(copy, WekaLearner) else derived_seed(seed, index)
+    unset = [
+        name for name, value in copy.get_params().items() if name.endswith("random_state") and value is None
+    ]
+    return copy.set_params(**dict.fromkeys(unset, state))
+
+
+def weight_argument(learner: Learner) -> str | None:
+    """The name under which `fit` takes weights, if it does."""
+    if isinstance(learner, Pipeline):
+        name, last = learner.steps[-1]
+        inner = weight_argument(last)
+        return inner and f"{name}__{inner}"
+    takes = (
+        learner.takes_weights()
+        if isinstance(learner, Adapter)
+        else has_fit_parameter(learner, "sample_weight")
+    )
+    return "sample_weight" if takes else None
+
+
+def with_cluster_count(learner: Learner, count: int) -> Learner:
+    """Ask for `count` clusters, unless the learner's own default has been changed."""
+    if isinstance(learner, Pipeline):
+        with_cluster_count(learner.steps[-1][1], count)
+    elif isinstance(learner, Adapter):
+        if option := learner.cluster_count_option():
+            learner.set_params(options={option: count, **(learner.options or {})})
+    else:
+        defaults = inspect.signature(type(learner)).parameters
+        name = next((name for name in ("n_clusters", "n_components") if name in defaults), None)
+        if name and getattr(learner, name) == defaults[name].default:
+            learner.set_params(**{name: count})
+    return learner

@@ -1,0 +1,3 @@
+"""From the name of a model to a selector."""
+
+__all__: list[str] = []

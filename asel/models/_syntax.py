@@ -1,0 +1,74 @@
+"""The grammar of model names: `[PREFIX[(options)]:]...LEARNER[(options)][+LEARNER...]`."""
+
+import ast
+import re
+import warnings
+from dataclasses import dataclass
+from typing import Any
+
+from asel._limits import check_limit
+from asel.errors import InputError
+
+_TOKEN = re.compile(r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+"|.""", re.DOTALL)
+_TERM = re.compile(r"\s*([\w.-]+)\s*(?:\((.*)\))?\s*", re.DOTALL)
+_OPTION = re.compile(r"\s*([A-Za-z_][\w.-]*)\s*=(.*)", re.DOTALL)
+
+
+@dataclass(frozen=True)
+class Term:
+    name: str
+    options: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class ModelName:
+    prefixes: tuple[Term, ...]
+    learners: tuple[Term, ...]
+
+
+def _split(text: str, separator: str) -> list[str]:
+    """Split outside brackets and quotes."""
+    parts, depth = [""], 0
+    for token in _TOKEN.findall(text):
+        depth += (token in ("(", "[", "{")) - (token in (")", "]", "}"))
+        if token == separator and depth == 0:
+            parts.append("")
+        else:
+            parts[-1] += token
+    if depth:
+        raise ValueError("a bracket is not closed")
+    return parts
+
+
+def _literal(name: str, text: str) -> Any:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return ast.literal_eval(text.strip())
+    except (ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
+        raise ValueError(
+            f"the value of {name} must be a Python literal, such as 0.1, True or 'text'; got {text.strip()!r}"
+        ) from None
+
+
+def _term(text: str) -> Term:
+    match = _TERM.fullmatch(text)
+    if not match:
+        raise ValueError("expected [FAMILY:]LEARNER[(name=value, ...)]")
+    options: dict[str, Any] = {}
+    for item in filter(str.strip, _split(match[2] or "", ",")):
+        option = _OPTION.fullmatch(item)
+        if not option:
+            raise ValueError(f"expected name=value; got {item.strip()!r}")
+        if option[1] in options:
+            raise ValueError(f"{option[1]} is given twice")
+        options[option[1]] = _literal(option[1], option[2])
+    return Term(match[1], options)
+
+
+def parse_name(text: str) -> ModelName:
+    check_limit("characters in a model name", len(text), f"{text[:30]}...")
+    try:
+        *prefixes, learners = _split(text, ":")
+        return ModelName(tuple(map(_term, prefixes)), tuple(map(_term, _split(learners, "+"))))
+    except ValueError as error:
+        raise InputError(f"Cannot read the model {text!r}: {error}.") from None

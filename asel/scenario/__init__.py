@@ -1,0 +1,3 @@
+"""What was measured: reading, checking and writing scenarios."""
+
+__all__: list[str] = []

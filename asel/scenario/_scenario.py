@@ -1,0 +1,148 @@
+"""The `Scenario` type and its parts."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+
+from asel.errors import InputError, unknown
+from asel.scenario._problems import RUNTIME, Part, Problem
+
+RUN_STATUSES = ("ok", "timeout", "memout", "not_applicable", "crash", "other")
+STEP_STATUSES = ("ok", "timeout", "memout", "presolved", "crash", "other", "unknown")
+
+
+@dataclass(frozen=True)
+class Measure:
+    name: str
+    is_runtime: bool
+    maximize: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Split:
+    """The positions of one fold's training and test instances."""
+
+    repetition: int
+    fold: int
+    train: np.ndarray
+    test: np.ndarray
+
+    def __str__(self) -> str:
+        return f"fold {self.fold}" + (f" of repetition {self.repetition}" if self.repetition != 1 else "")
+
+
+def splits_from_folds(folds: np.ndarray, repetition: int = 1) -> list[Split]:
+    return [
+        Split(repetition, int(fold), np.flatnonzero(folds != fold), np.flatnonzero(folds == fold))
+        for fold in np.unique(folds)
+    ]
+
+
+@dataclass(frozen=True)
+class Step:
+    provides: tuple[str, ...]
+    requires: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class FeatureSteps:
+    """The steps that compute features, and the rules for choosing among them."""
+
+    by_name: dict[str, Step]
+    default: tuple[str, ...]
+    # In the old description format a feature needs every step that lists it.
+    needs_all: bool = False
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(self.by_name)
+
+    def in_order(self, chosen: Iterable[str]) -> tuple[str, ...]:
+        """The chosen steps and those that they require, in the order in which they run."""
+        wanted = list(chosen)
+        for name in wanted:
+            if name not in self.by_name:
+                raise unknown("feature step", name, self.by_name)
+        ordered: dict[str, None] = {}
+
+        def visit(name: str, path: tuple[str, ...]) -> None:
+            if name in path or len(path) > 200:
+                raise InputError(f"Feature steps require each other: {' -> '.join((*path, name))}.")
+            if name not in ordered:
+                for required in self._by_priority(self.by_name[name].requires):
+                    visit(required, (*path, name))
+                ordered[name] = None
+
+        for name in self._by_priority(wanted):
+            visit(name, ())
+        return tuple(ordered)
+
+    def _by_priority(self, names: Iterable[str]) -> list[str]:
+        wanted = set(names)
+        return [name for name in dict.fromkeys((*self.default, *self.by_name)) if name in wanted]
+
+    def provided_by(self, chosen: Iterable[str]) -> set[str]:
+        names = set(chosen)
+        provided = {feature for name in names for feature in self.by_name[name].provides}
+        if self.needs_all:
+            provided -= {f for name, step in self.by_name.items() if name not in names for f in step.provides}
+        return provided
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Scenario:
+    """What was measured: instance features, their costs, and every algorithm's runs.
+
+    `runs` has the columns instance_id, repetition, algorithm, runstatus and one per measure. The feature
+    tables are indexed by instance id, with a row per repeated measurement.
+    """
+
+    name: str
+    instances: tuple[str, ...]
+    algorithms: tuple[str, ...]
+    measures: tuple[Measure, ...]
+    cutoff: float | None
+    runs: pd.DataFrame
+    features: pd.DataFrame
+    _steps: FeatureSteps
+    feature_costs: pd.DataFrame | None = None
+    feature_status: pd.DataFrame | None = None
+    algorithm_features: pd.DataFrame | None = None
+    ground_truth: pd.DataFrame | None = None
+    _splits: tuple[Split, ...] = ()
+    _problems: tuple[Problem, ...] = field(default=())
+
+    @property
+    def steps(self) -> tuple[str, ...]:
+        return self._steps.names
+
+    @property
+    def default_steps(self) -> tuple[str, ...]:
+        return self._steps.in_order(self._steps.default)
+
+    def _measure(self, name: str | None) -> Measure:
+        by_name = {measure.name: measure for measure in self.measures}
+        if name is not None and name not in by_name:
+            raise unknown(f"measure of {self.name}:", name, by_name)
+        return self.measures[0] if name is None else by_name[name]
+
+    def _parts_used(self, measure: Measure, steps: Iterable[str], features: Iterable[str]) -> set[Part]:
+        kinds = ("step", "cost") if measure.is_runtime else ("step",)
+        return {
+            ("measure", measure.name),
+            *([RUNTIME] if measure.is_runtime else []),
+            *((kind, step) for step in steps for kind in kinds),
+            *(("feature", feature) for feature in features),
+        }
+
+    def _default_parts(self) -> set[Part]:
+        steps = self.default_steps
+        return self._parts_used(self.measures[0], steps, self._steps.provided_by(steps))
+
+    def __repr__(self) -> str:
+        return (
+            f"<Scenario {self.name}: {len(self.instances)} instances, {len(self.algorithms)} algorithms, "
+            f"{self.features.shape[1]} features>"
+        )

@@ -1,0 +1,72 @@
+"""The virtual best and the single best solvers. They compute no features, and so pay for none."""
+
+from dataclasses import replace
+from typing import Self
+
+import numpy as np
+
+from asel.errors import InputError, check_choice
+from asel.selectors._base import Model, Policy, Selector
+from asel.task._features import column_means
+from asel.task._task import Task
+
+
+def without_features(task: Task) -> Task:
+    return replace(task, steps=(), _all_features=False)
+
+
+class Baseline(Model):
+    """Chosen on all instances, without cross-validation."""
+
+    def hindsight(self, task: Task) -> np.ndarray:
+        """A ranking of the algorithms for every instance."""
+        return self._train(task).rank_rows(task, np.arange(len(task.instances)))
+
+
+class VirtualBest(Baseline):
+    def hindsight(self, task: Task) -> np.ndarray:
+        free = without_features(task)
+        order = free._by_mean
+        return order[np.lexsort((free.loss[:, order], free.success[:, order] == 0), axis=1)].astype(np.int16)
+
+    def _train(self, task: Task) -> Policy:
+        raise InputError("vbs looks at each instance's runs, so it cannot pick for a new instance.")
+
+
+class Constant(Selector):
+    """The one algorithm that is best on the training rows. `by` is count, par10, successes, mean or judged."""
+
+    def __init__(self, by: str = "judged") -> None:
+        self.by = by
+
+    def _check(self, task: Task) -> None:
+        check_choice("by", self.by, ("count", "par10", "successes", "mean", "judged"))
+        if self.by == "par10" and task.cutoff is None:
+            raise InputError(f"{task.name} has no PAR10, which needs a runtime with a cutoff. Use sbs-mean.")
+
+    def _train(self, task: Task) -> Policy:
+        return super()._train(without_features(task))
+
+    def fit(self, task: Task) -> Self:
+        if self.by == "count":
+            merit = np.bincount(task._labels, minlength=len(task.algorithms))
+        else:
+            loss = {"successes": -task.success, "mean": task.loss}.get(self.by, task._judged(task._outcome))
+            merit = -column_means(loss)
+        order = task._by_mean[np.argsort(-merit[task._by_mean], kind="stable")]
+        self.scores_ = -np.argsort(order).astype(float)
+        return self
+
+    def scores(self, features: np.ndarray) -> np.ndarray:
+        return np.tile(self.scores_, (len(features), 1))
+
+
+class SingleBest(Baseline):
+    def __init__(self, by: str = "judged") -> None:
+        self.by = by
+
+    def _check(self, task: Task) -> None:
+        Constant(self.by)._check(task)
+
+    def _train(self, task: Task) -> Policy:
+        return Constant(self.by)._train(task)

@@ -1,0 +1,51 @@
+"""The family `cluster`: each cluster of instances gets the algorithm that does best in it."""
+
+from typing import Self
+
+import numpy as np
+
+from asel.errors import check_choice
+from asel.learners._traits import Learner, seeded, with_cluster_count
+from asel.selectors._base import LearnerSelector
+from asel.task._features import column_means
+from asel.task._task import Task
+
+
+class Cluster(LearnerSelector):
+    """`clusters` defaults to the number of algorithms; False leaves the choice to the learner."""
+
+    _kind = "clusterer"
+
+    def __init__(self, learner: Learner, best_by: str = "performance", clusters: int | None = None) -> None:
+        super().__init__(learner)
+        self.best_by = best_by
+        self.clusters = clusters
+
+    def _check(self, task: Task) -> None:
+        super()._check(task)
+        check_choice("best_by", self.best_by, ("performance", "count", "successes"))
+
+    def fit(self, task: Task) -> Self:
+        learner = seeded(self.learner, task.seed)
+        if self.clusters is not False:
+            learner = with_cluster_count(learner, self.clusters or len(task.algorithms))
+        self.learner_ = learner.fit(task.features)
+        members = self.learner_.predict(task.features)
+        merit = self._merit(task)
+        self.clusters_ = np.unique(members)
+        # The last row serves a cluster that has no training rows.
+        groups = [members == cluster for cluster in self.clusters_] + [np.ones(len(members), dtype=bool)]
+        self.scores_ = np.array([column_means(merit[group]) for group in groups])
+        if self.best_by == "count":
+            self.scores_ = np.array([merit[group].sum(axis=0) for group in groups])
+        return self
+
+    def _merit(self, task: Task) -> np.ndarray:
+        if self.best_by == "count":
+            return ((task.loss == task.loss.min(axis=1, keepdims=True)) & (task.success > 0)).astype(float)
+        return task.success if self.best_by == "successes" else -task.loss
+
+    def scores(self, features: np.ndarray) -> np.ndarray:
+        members = self.learner_.predict(features)
+        known = np.isin(members, self.clusters_)
+        return self.scores_[np.where(known, np.searchsorted(self.clusters_, members), -1)]

@@ -1,0 +1,32 @@
+"""The family `regression`: one regressor per algorithm predicts its performance."""
+
+from typing import Self
+
+import numpy as np
+
+from asel.learners._traits import Learner, seeded
+from asel.selectors._base import LearnerSelector
+from asel.task._task import Task
+
+
+def fit_each(learner: Learner, task: Task, targets: np.ndarray) -> list[Learner]:
+    """One regressor for each column of `targets`."""
+    columns = enumerate(np.ascontiguousarray(targets.T))
+    return [seeded(learner, task.seed, index).fit(task.features, target) for index, target in columns]
+
+
+def predict_each(learners: list[Learner], features: np.ndarray) -> np.ndarray:
+    return np.column_stack([learner.predict(features) for learner in learners])
+
+
+class Regression(LearnerSelector):
+    _kind = "regressor"
+
+    def fit(self, task: Task) -> Self:
+        self.maximize_ = task.maximize
+        self.learners_ = fit_each(self.learner, task, task.performance)
+        return self
+
+    def scores(self, features: np.ndarray) -> np.ndarray:
+        predicted = predict_each(self.learners_, features)
+        return predicted if self.maximize_ else -predicted

@@ -1,0 +1,3 @@
+"""The functions that users call to run an experiment."""
+
+__all__: list[str] = []

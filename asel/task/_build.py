@@ -1,0 +1,97 @@
+"""Scenario -> Task: steps 1 to 4 and 9 of the protocol."""
+
+import numpy as np
+import pandas as pd
+
+from asel._limits import check_limit
+from asel.errors import InputError, warn
+from asel.scenario._problems import raise_if_used, warn_once_per_file
+from asel.scenario._scenario import Measure, Scenario
+from asel.task._features import column_means, columns_of, encode, per_key, varying
+from asel.task._runs import Runs, failure_penalty
+from asel.task._settings import Settings
+from asel.task._splits import random_folds
+from asel.task._task import Task
+
+
+class RepeatedRunsError(InputError):
+    """The scenario is left out of a benchmark, and the others go on."""
+
+
+def _runs(scenario: Scenario, measure: Measure, settings: Settings) -> Runs:
+    table = scenario.runs
+    row = pd.Index(scenario.instances, dtype=object).get_indexer(table["instance_id"])
+    column = pd.Index(scenario.algorithms, dtype=object).get_indexer(table["algorithm"])
+    pair = pd.Series(row * len(scenario.algorithms) + column)
+    in_order = np.argsort(table["repetition"].to_numpy(), kind="stable")
+    repetition = np.empty(len(table), dtype=int)
+    repetition[in_order] = pair.iloc[in_order].groupby(pair).cumcount()
+    if repetition.max() > 0 and settings.repeated_runs == "skip":
+        raise RepeatedRunsError(
+            f"{scenario.name} is left out: it has repeated algorithm runs. Average them with --repeated-runs mean."
+        )
+    shape = (len(scenario.instances), len(scenario.algorithms), int(repetition.max()) + 1)
+    check_limit("runs", shape[0] * shape[1] * shape[2], scenario.name)
+    runs = Runs(np.full(shape, np.nan), np.zeros(shape, dtype=bool), np.zeros(shape, dtype=bool))
+    runs.values[row, column, repetition] = table[measure.name]
+    runs.ok[row, column, repetition] = (table["runstatus"] == "ok") & table[measure.name].notna()
+    runs.present[row, column, repetition] = True
+    return runs
+
+
+def _per_step(scenario: Scenario, table: pd.DataFrame | None) -> np.ndarray:
+    """Means by instance and step, with 0 for what is missing."""
+    if table is None:
+        return np.zeros((len(scenario.instances), len(scenario.steps)))
+    values = table.reindex(columns=scenario.steps).to_numpy(dtype=float)
+    return np.nan_to_num(per_key(values, table.index, scenario.instances))
+
+
+def make_task(scenario: Scenario, settings: Settings) -> Task:
+    measure = scenario._measure(settings.measure)
+    rules = scenario._steps
+    try:
+        steps = rules.in_order(rules.default if settings.steps is None else settings.steps)
+    except InputError as error:
+        raise InputError(f"{scenario.name}: {error}") from None
+    features = scenario.features.columns if settings.all_features else rules.provided_by(steps)
+    raise_if_used(scenario._problems, scenario._parts_used(measure, steps, features))
+    runs = _runs(scenario, measure, settings)
+    warn_once_per_file(scenario._problems)
+
+    columns = columns_of(scenario.features, scenario.name)
+    raw = per_key(encode(scenario.features, columns), scenario.features.index, scenario.instances)
+    keep = varying(raw)
+    raw = raw[:, keep]
+    cutoff = scenario.cutoff if measure.is_runtime else None
+    status = scenario.feature_status
+    presolved = status.astype(object) == "presolved" if status is not None and measure.is_runtime else None
+    splits = scenario._splits
+    if not splits:
+        splits = random_folds(len(scenario.instances), 10, settings.seed)
+        warn(
+            f"{scenario.name} has no cv.arff, so it gets {len(splits)} random folds from seed {settings.seed}."
+        )
+    return Task(
+        name=scenario.name,
+        instances=np.array(scenario.instances, dtype=object),
+        algorithms=scenario.algorithms,
+        maximize=measure.maximize,
+        cutoff=cutoff,
+        steps=steps,
+        _is_runtime=measure.is_runtime,
+        _runs=runs,
+        _penalty=failure_penalty(runs.values, measure.maximize, cutoff),
+        _columns=tuple(column for column, kept in zip(columns, keep, strict=True) if kept),
+        _raw=raw,
+        _overall_means=column_means(raw),
+        _step_rules=rules,
+        _step_costs=_per_step(scenario, scenario.feature_costs if measure.is_runtime else None),
+        # A step that presolves in only some of its repetitions cannot be relied on.
+        _step_presolves=_per_step(scenario, presolved) == 1,
+        _all_features=settings.all_features,
+        _impute=settings.impute,
+        _weights=settings.weights,
+        seed=settings.seed,
+        _splits=splits,
+    )

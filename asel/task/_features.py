@@ -1,0 +1,81 @@
+"""From raw feature tables to the matrix that a learner sees."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from asel._limits import check_limit
+
+
+class Column(NamedTuple):
+    """A numeric feature, or one level of a categorical one. The level "" stands for missing."""
+
+    feature: str
+    level: str | None = None
+
+    def __str__(self) -> str:
+        return self.feature if self.level is None else f"{self.feature}={self.level or '?'}"
+
+
+def columns_of(table: pd.DataFrame, source: str) -> list[Column]:
+    columns: list[Column] = []
+    for name, dtype in table.dtypes.items():
+        levels = [*dtype.categories, ""] if isinstance(dtype, pd.CategoricalDtype) else [None]
+        columns += [Column(name, level) for level in levels]
+    check_limit("features", len(columns), f"{source}, with categories one-hot encoded")
+    check_limit("feature values", len(columns) * len(table), source)
+    return columns
+
+
+def encode(table: pd.DataFrame, columns: Sequence[Column]) -> np.ndarray:
+    matrix = np.empty((len(table), len(columns)))
+    for position, (feature, level) in enumerate(columns):
+        values = table[feature]
+        matrix[:, position] = values if level is None else (values == level) if level else values.isna()
+    return matrix
+
+
+def per_key(values: np.ndarray, keys: pd.Index, order: Sequence[str]) -> np.ndarray:
+    """Average the rows that share a key, and put them in the given order."""
+    table = pd.DataFrame(values, index=keys, copy=False)
+    return (table if keys.is_unique else table.groupby(level=0).mean()).reindex(order).to_numpy()
+
+
+def varying(matrix: np.ndarray) -> np.ndarray:
+    """Which columns have two distinct values, missing ones aside."""
+    return np.fmin.reduce(matrix, axis=0) < np.fmax.reduce(matrix, axis=0)
+
+
+def column_means(matrix: np.ndarray) -> np.ndarray:
+    """Means of the present values, or 0 without any. Summed in extended precision, as R does."""
+    present = ~np.isnan(matrix)
+    sums = np.add.reduce(matrix, axis=0, dtype=np.longdouble, where=present)
+    return (sums / np.maximum(present.sum(axis=0), 1)).astype(float)
+
+
+@dataclass(frozen=True, eq=False)
+class Scaling:
+    """Imputation and scaling to [-1, 1], as learned from training rows."""
+
+    fill: np.ndarray
+    low: np.ndarray
+    high: np.ndarray
+
+    @classmethod
+    def learn(cls, raw: np.ndarray, fill: np.ndarray) -> "Scaling":
+        imputed = np.where(np.isnan(raw), fill, raw)
+        return cls(fill, imputed.min(axis=0), imputed.max(axis=0))
+
+    def apply(self, raw: np.ndarray) -> np.ndarray:
+        span = self.high - self.low
+        # LLAMA's order of operations; any other rounds differently and moves a few trees' picks.
+        scaled = np.where(np.isnan(raw), self.fill, raw)
+        scaled -= self.low
+        scaled /= np.where(span == 0, 1, span)
+        scaled *= 2
+        scaled -= 1
+        scaled[:, span == 0] = 0
+        return np.ascontiguousarray(scaled)

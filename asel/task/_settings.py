@@ -1,0 +1,36 @@
+"""The options of the protocol."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from asel.errors import check_choice, check_integer
+
+Names = str | Iterable[str] | None
+
+
+def name_list(names: Names) -> tuple[str, ...] | None:
+    """Names from a list, or from text with commas between them."""
+    if names is None:
+        return None
+    parts = [part.strip() for part in names.split(",")] if isinstance(names, str) else names
+    return tuple(dict.fromkeys(part for part in parts if part))
+
+
+@dataclass(frozen=True)
+class Settings:
+    measure: str | None = None
+    steps: Names = None
+    all_features: bool = False
+    impute: str = "all"
+    weights: bool = False
+    repeated_runs: str = "skip"
+    average: str = "folds"
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        check_choice("impute", self.impute, ("all", "train"))
+        check_choice("repeated_runs", self.repeated_runs, ("skip", "mean"))
+        check_choice("average", self.average, ("folds", "instances"))
+        check_integer("seed", self.seed, 0, 10**9)
+        object.__setattr__(self, "seed", int(self.seed))
+        object.__setattr__(self, "steps", name_list(self.steps))

@@ -1,0 +1,82 @@
+# mlr's learners. Columns and classes get generated names, as R mangles and reorders users' own.
+
+attach_mlr <- function() {
+  if ("package:mlr" %in% search()) return(invisible())
+  load_packages("mlr")
+  suppressWarnings(suppressPackageStartupMessages(library(mlr)))
+  mlr::configureMlr(show.info = FALSE, show.learner.output = FALSE)
+}
+
+learner_names <- function() {
+  attach_mlr()
+  sub("^makeRLearner[.]", "", as.character(utils::methods("makeRLearner")))
+}
+
+# mlr renders a learner's help pages each time it makes one, which takes longer than most fits.
+plain_learners <- new.env()
+
+make_learner <- function(name, parameters, probabilities = FALSE) {
+  attach_mlr()
+  if (is.null(plain_learners[[name]])) plain_learners[[name]] <- mlr::makeLearner(name)
+  learner <- mlr::setHyperPars(plain_learners[[name]], par.vals = parameters)
+  if (probabilities) mlr::setPredictType(learner, "prob") else learner
+}
+
+# Without this, a learner whose package is absent fails with no word on how to get it.
+learner_packages <- function(name) {
+  tryCatch(
+    sub("^[!_]", "", make_learner(name, list())$package),
+    error = function(error) {
+      message <- conditionMessage(error)
+      if (!grepl("please install the following packages", message)) stop(error)
+      strsplit(sub(".*packages: *", "", message), ", *")[[1]]
+    }
+  )
+}
+
+describe_learner <- function(name) {
+  packages <- learner_packages(name)
+  versions <- package_versions(c("mlr", packages))
+  learner <- make_learner(name, list())
+  list(properties = learner$properties, parameters = as.character(names(learner$par.set$pars)), versions = versions)
+}
+
+check_parameters <- function(name, parameters) {
+  tryCatch(make_learner(name, parameters), error = function(error) {
+    refuse("mlr refuses the parameters of ", name, ": ", conditionMessage(error))
+  })
+  NULL
+}
+
+feature_frame <- function(x) stats::setNames(as.data.frame(x), sprintf("x%d", seq_len(ncol(x))))
+
+class_names <- function(codes) sprintf("c%04d", as.integer(codes))
+
+fit_learner <- function(name, parameters, probabilities, x, y, weights, seed) {
+  learner <- make_learner(name, parameters, probabilities)
+  features <- feature_frame(x)
+  task <- switch(learner$type,
+    classif = mlr::makeClassifTask(
+      "task", data.frame(target = factor(class_names(y)), features), "target", weights = weights
+    ),
+    regr = mlr::makeRegrTask("task", data.frame(target = y, features), "target", weights = weights),
+    cluster = mlr::makeClusterTask("task", features)
+  )
+  set.seed(seed)
+  model <- mlr::train(learner, task)
+  if (any(c("RWeka", "rJava") %in% learner$package)) rJava::.jcache(model$learner.model[[1]])
+  serialize(model, NULL, xdr = FALSE)
+}
+
+predict_learner <- function(model, x, probabilities, seed) {
+  attach_mlr()
+  model <- unserialize(model)
+  # Forests break tied votes at random.
+  set.seed(seed)
+  prediction <- stats::predict(model, newdata = feature_frame(x))
+  if (probabilities) {
+    return(as.matrix(mlr::getPredictionProbabilities(prediction, model$task.desc$class.levels)))
+  }
+  response <- mlr::getPredictionResponse(prediction)
+  if (is.factor(response)) as.numeric(substring(as.character(response), 2)) else as.numeric(response)
+}

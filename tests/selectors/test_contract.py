@@ -1,0 +1,58 @@
+"""What holds for every selector."""
+
+import pickle
+
+import pandas as pd
+import pytest
+from sklearn.base import clone
+
+import asel
+from asel.models._resolve import resolve
+from tests.scenarios import picks, random_scenario, task_of
+
+SELECTORS = [
+    "sklearn.ExtraTreeClassifier",
+    "classify(weights=True):sklearn.DecisionTreeClassifier",
+    "sklearn.DecisionTreeRegressor",
+    "sklearn.KMeans",
+    pytest.param("weka.J48", marks=pytest.mark.weka),
+    pytest.param("mlr.regr.rpart", marks=pytest.mark.mlr),
+]
+pytestmark = pytest.mark.parametrize("name", SELECTORS)
+DECISION = ["instance_id", "algorithm", "presolvers", "steps"]
+
+
+def run(folder, model, **options):
+    results = asel.benchmark(folder, [model], **options)
+    assert results.table["error"].isna().all(), results.table["error"][0]
+    return results
+
+
+def test_it_clones_pickles_and_repeats(small, name):
+    model = resolve(name)
+    copy = pickle.loads(pickle.dumps(clone(model)))
+    assert picks(run(small, model)).equals(picks(run(small, copy)))
+    task = task_of(small)
+    policy, rows = model._train(task), task._splits[0].test
+    assert (pickle.loads(pickle.dumps(policy)).rank_rows(task, rows) == policy.rank_rows(task, rows)).all()
+
+
+@pytest.mark.parametrize("quality", [None, "min"])
+def test_a_test_folds_runs_change_no_decision_in_it(tmp_path, name, quality):
+    folders = [
+        random_scenario(tmp_path / str(fold), quality=quality, scramble_fold=fold) for fold in (None, 2)
+    ]
+    before, after = (run(folder, name, impute="train").predictions.query("fold == 2") for folder in folders)
+    pd.testing.assert_frame_equal(before[DECISION], after[DECISION])
+    assert not before["performance"].equals(after["performance"])
+
+
+def test_it_handles_a_maximised_measure(tmp_path, name):
+    table = run(random_scenario(tmp_path / "s", quality="max"), name).table
+    assert table["gap_closed"][0] > (-0.3 if "sbs" in name or "KMeans" in name else 0.1)
+
+
+def test_names_do_not_matter_beyond_their_order(small, tmp_path, name):
+    names = {"a": "1_x", "b": "it's b", "c": "é"}
+    renamed = random_scenario(tmp_path / "renamed", algorithms=tuple(names.values()))
+    assert picks(run(small, name)).map(names).equals(picks(run(renamed, name)))
