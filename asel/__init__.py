@@ -12,10 +12,13 @@ from asel.errors import AselError, AselWarning, FitError, InputError, MissingBac
 if TYPE_CHECKING:
     from asel.evaluation._results import Results
     from asel.evaluation._store import read_results
+    from asel.exchange._import import read_llama
+    from asel.llama._parity import parity
     from asel.scenario._read import read_scenario
     from asel.scenario._scenario import Scenario
     from asel.selectors._base import Selector
     from asel.study._benchmark import benchmark
+    from asel.study._export import to_llama, write_llama
     from asel.task._task import Task
 
 _HOMES = {
@@ -24,8 +27,12 @@ _HOMES = {
     "Selector": "selectors._base",
     "Task": "task._task",
     "benchmark": "study._benchmark",
+    "parity": "llama._parity",
+    "read_llama": "exchange._import",
     "read_results": "evaluation._store",
     "read_scenario": "scenario._read",
+    "to_llama": "study._export",
+    "write_llama": "study._export",
 }
 
 __all__ = [
@@ -40,8 +47,12 @@ __all__ = [
     "Task",
     "__version__",
     "benchmark",
+    "parity",
+    "read_llama",
     "read_results",
     "read_scenario",
+    "to_llama",
+    "write_llama",
 ]
 
 

@@ -1,8 +1,10 @@
 """The errors that asel raises, and the helpers that word them."""
 
 import difflib
+import importlib
 import warnings
 from collections.abc import Iterable
+from typing import Any
 
 __all__: list[str] = []
 
@@ -61,3 +63,11 @@ def describe_failure(error: BaseException) -> str:
     """One line that says what went wrong."""
     text = " ".join(str(error).split())
     return text if isinstance(error, AselError) else f"{type(error).__name__}: {text}"
+
+
+def require(module: str, install: str) -> Any:
+    """Import an optional dependency."""
+    try:
+        return importlib.import_module(module)
+    except ImportError as error:
+        raise MissingBackendError(f"{module} is needed here ({error}). Install it with {install}.") from None

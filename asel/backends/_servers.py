@@ -6,6 +6,7 @@ import shutil
 import subprocess
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 from asel._files import cache_folder
 from asel.backends._process import Server
@@ -23,6 +24,8 @@ def install_r_packages(packages: Iterable[str]) -> str:
     line = f"`Rscript -e 'install.packages(c({cran}), repos=\"https://cloud.r-project.org\")'`"
     if set(names) <= set(SUITE_PACKAGES):
         return f"`sudo apt install {' '.join(f'r-cran-{name.lower()}' for name in names)}` or {line}"
+    if "RWeka" in names:
+        return f"{line} (conda-forge has r-rweka and r-rwekajars)"
     return line
 
 
@@ -47,3 +50,7 @@ def _r_environment() -> dict[str, str]:
 
 WEKA = Server("Java", "asel.backends._weka_server", _weka_environment)
 R = Server("R", "asel.backends._r_server", _r_environment)
+
+
+def call_r(function: str, **arguments: Any) -> Any:
+    return R.call("call", function, arguments)

@@ -77,13 +77,16 @@ def _option_names(scheme: Any) -> list[str]:
     return [match[1].replace("-", "_") for text in synopses if (match := re.match(r"\s*-([\w-]+)", text))]
 
 
+def option_tokens(class_name: str, options: Options) -> list[str]:
+    # Setting any option on BayesNet drops its default -D, which makes it many times slower.
+    return _tokens({"D": True, **options} if options and class_name.endswith(".BayesNet") else options)
+
+
 def _configured(class_name: str, options: Options) -> Any:
     scheme = _java(class_name)()
     # Without options the constructor's defaults stand; an empty list would reset some of them.
     if options:
-        if class_name.endswith(".BayesNet"):
-            options = {"D": True, **options}
-        tokens = jpype.JArray(jpype.JString)(_tokens(options))
+        tokens = jpype.JArray(jpype.JString)(option_tokens(class_name, options))
         scheme.setOptions(tokens)
         _java("weka.core.Utils").checkForRemainingOptions(tokens)
     return scheme

@@ -20,6 +20,7 @@ ScenarioArgument = Annotated[str, Argument(metavar="SCENARIO", help="A folder, o
 Models = Annotated[
     list[str] | None, Option("--model", "-m", metavar="MODEL", help="See `asel models`. Repeatable.")
 ]
+Suite = Annotated[str | None, Option(metavar="NAME", help="default, python or aslib-2014.")]
 Out = Annotated[Path | None, Option(metavar="DIR", help="A folder for the results.")]
 Formatted = Annotated[Format, Option("--format", help="How to print the table.")]
 RawNames = Annotated[bool, Option("--raw-names", help="In CSV, put no apostrophe before names like =x.")]
@@ -42,10 +43,13 @@ _SHARED = {
     "repeated_runs": _option(str, "skip", "Leave out or average repeated algorithm runs.", "skip|mean"),
     "average": _option(str, "folds", "Average by fold first, or over all instances.", "folds|instances"),
     "seed": _option(int, 0, "The seed of all that is random.", "N"),
+    "cutoff": _option(
+        float | None, None, "The cutoff of an .rds file; 0 if it holds no runtimes.", "SECONDS"
+    ),
     "jobs": _option(int, 1, "Worker processes; -1 for one per core.", "N"),
     "timeout": _option(float | None, None, "Fail a model that takes longer on one fold.", "SECONDS"),
 }
-TASK = ("measure", "steps", "all_features", "impute", "weights", "repeated_runs", "seed")
+TASK = ("measure", "steps", "all_features", "impute", "weights", "repeated_runs", "seed", "cutoff")
 EXECUTION = ("jobs", "timeout")
 
 Command = Callable[..., None]

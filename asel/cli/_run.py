@@ -2,17 +2,17 @@
 
 from typing import Annotated, Any
 
-from typer import Argument, Exit, Option
+from typer import Argument, Exit
 
 import asel
-from asel.cli._options import EXECUTION, TASK, Format, Formatted, Models, Out, RawNames, with_options
+from asel.cli._options import EXECUTION, TASK, Format, Formatted, Models, Out, RawNames, Suite, with_options
 
 
 @with_options(*TASK, "average", *EXECUTION)
 def run(
     scenarios: Annotated[list[str], Argument(metavar="SCENARIO...", help="Folders, or scenarios' names.")],
     models: Models = None,
-    suite: Annotated[str | None, Option(metavar="NAME", help="default, python or aslib-2014.")] = None,
+    suite: Suite = None,
     out: Out = None,
     style: Formatted = Format.table,
     raw_names: RawNames = False,

@@ -47,6 +47,7 @@ def scenario_record(task: Task, settings: Settings) -> dict[str, Any]:
         "steps": list(task.steps),
         "cutoff": task.cutoff,
         "maximize": task.maximize,
+        "from_r": task._from_r,
         "metric": judged_metric(task),
     }
 

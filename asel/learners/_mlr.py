@@ -5,13 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from asel.backends._servers import R
+from asel.backends._servers import call_r
 from asel.errors import unknown
 from asel.learners._adapter import AdaptedClassifier, AdaptedClusterer, AdaptedRegressor, Adapter
-
-
-def call_r(function: str, **arguments: Any) -> Any:
-    return R.call("call", function, arguments)
 
 
 def r_parameters(options: dict[str, Any] | None) -> dict[str, Any]:

@@ -10,6 +10,7 @@ from sklearn.utils import get_tags
 from sklearn.utils.validation import has_fit_parameter
 
 from asel.learners._adapter import Adapter
+from asel.learners._python import original_of
 from asel.learners._weka import WekaLearner
 
 Learner = Any
@@ -45,6 +46,8 @@ def weight_argument(learner: Learner) -> str | None:
         name, last = learner.steps[-1]
         inner = weight_argument(last)
         return inner and f"{name}__{inner}"
+    if original_of(learner) and has_fit_parameter(learner, "weights"):
+        return "weights"
     takes = (
         learner.takes_weights()
         if isinstance(learner, Adapter)

@@ -10,6 +10,7 @@ import joblib
 
 from asel.errors import InputError, unknown
 from asel.learners._mlr import mlr_learner
+from asel.learners._python import python_learner
 from asel.learners._sklearn import construct, sklearn_learner
 from asel.learners._traits import Learner, kind_of
 from asel.learners._weka import weka_learner
@@ -42,6 +43,8 @@ def _learner(term: Term, kind: str | None) -> Learner:
         return weka_learner(name, term.options, kind)
     if backend.lower() == "mlr":
         return mlr_learner(name, term.options)
+    if backend.lower() == "py":
+        return python_learner(name, term.options)
     if backend.lower() == "sklearn":
         return sklearn_learner(name, term.options)
     raise unknown("model", term.name, [*_STANDALONE, *(name for suite in SUITES.values() for name in suite)])

@@ -1,25 +1,18 @@
 """Named lists of models."""
 
+from asel.learners._python import COUNTERPARTS
+
 BASELINES = ("vbs", "sbs-count", "sbs-par10", "sbs-successes", "sbs-mean")
 WEKA_LEARNERS = ("AdaBoostM1", "BayesNet", "IBk", "OneR", "RandomTree", "J48", "JRip")
 WEKA_CLUSTERERS = ("EM", "FarthestFirst", "SimpleKMeans")
-R_LEARNERS = (
-    *("classif.ctree", "classif.ksvm", "classif.naiveBayes", "classif.randomForest", "classif.rpart"),
-    *("regr.earth", "regr.lm", "regr.randomForest", "regr.rpart"),
-)
 
 SUITES = {
-    "default": (
-        "vbs",
-        "sbs-par10",
-        "sbs-mean",
-        "sklearn.DecisionTreeClassifier",
-        "sklearn.ExtraTreesRegressor",
-    ),
+    "default": ("vbs", "sbs-par10", "sbs-mean", "py.classif.rpart", "py.classif.randomForest", "py.regr.lm"),
+    "python": (*BASELINES, *(f"py.{name}" for name in COUNTERPARTS)),
     "aslib-2014": (
         *BASELINES,
         *(f"weka.{name}" for name in WEKA_LEARNERS),
-        *(f"mlr.{name}" for name in R_LEARNERS),
+        *(f"mlr.{name}" for name in COUNTERPARTS),
         *(f"weka.{name}" for name in WEKA_CLUSTERERS),
     ),
 }

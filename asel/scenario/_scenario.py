@@ -1,7 +1,7 @@
 """The `Scenario` type and its parts."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -112,7 +112,9 @@ class Scenario:
     algorithm_features: pd.DataFrame | None = None
     ground_truth: pd.DataFrame | None = None
     _splits: tuple[Split, ...] = ()
-    _problems: tuple[Problem, ...] = field(default=())
+    _problems: tuple[Problem, ...] = ()
+    # Whether its names are those of a table in R, to which picks must go back unchanged.
+    _from_r: bool = False
 
     @property
     def steps(self) -> tuple[str, ...]:

@@ -2,12 +2,12 @@
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import asdict, fields, replace
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
 from asel._files import PathLike
-from asel.errors import InputError, unknown, warn
+from asel.errors import InputError, warn
 from asel.evaluation._executor import executor
 from asel.evaluation._folder import claimed
 from asel.evaluation._loop import cross_validate
@@ -15,35 +15,12 @@ from asel.evaluation._results import Results, collect, scenario_record
 from asel.evaluation._store import FinishedFolds, write_results
 from asel.evaluation._versions import versions
 from asel.models._resolve import ModelLike, fingerprint, labelled, resolve, suite_models
-from asel.scenario._read import as_scenario
 from asel.scenario._scenario import Scenario
 from asel.selectors._base import Model
+from asel.study._sources import ScenarioLike, checked, open_scenario, settings_from
 from asel.task._build import RepeatedRunsError, make_task
 from asel.task._settings import Settings
 from asel.task._task import Task
-
-ScenarioLike = Scenario | PathLike
-
-
-def settings_from(options: Mapping[str, Any]) -> Settings:
-    valid = [field.name for field in fields(Settings)]
-    for name in options:
-        if name not in valid:
-            raise unknown("option", name, [*valid, "jobs", "out"])
-    return Settings(**options)
-
-
-def task_from(scenario: ScenarioLike, options: Mapping[str, Any]) -> tuple[Task, Settings]:
-    settings = settings_from(options)
-    return make_task(as_scenario(scenario), settings), settings
-
-
-def checked(model: Model, label: str, task: Task) -> Model:
-    try:
-        model._check(task)
-    except InputError as error:
-        raise InputError(f"{label}: {error}") from None
-    return model
 
 
 def run_record(
@@ -68,7 +45,7 @@ def _tasks(scenarios: Iterable[ScenarioLike], settings: Settings) -> tuple[list[
     tasks: dict[str, Task] = {}
     left_out: dict[str, str] = {}
     for source in scenarios:
-        scenario = as_scenario(source)
+        scenario = open_scenario(source, settings.cutoff)
         try:
             task = make_task(scenario, settings)
         except RepeatedRunsError as reason:

@@ -5,10 +5,10 @@ from collections.abc import Callable
 import numpy as np
 import pandas as pd
 
-from asel.backends._servers import SUITE_PACKAGES, WEKA
+from asel.backends._servers import SUITE_PACKAGES, WEKA, call_r
 from asel.errors import AselError, FitError
 from asel.evaluation._versions import versions
-from asel.learners._mlr import call_r, mlr_learner, mlr_names
+from asel.learners._mlr import mlr_learner, mlr_names
 from asel.learners._sklearn import sklearn_classes, sklearn_learner
 from asel.learners._traits import Learner, kind_of
 from asel.learners._weka import weka_classes, weka_learner
@@ -87,7 +87,12 @@ def _mlr() -> str:
 
 
 def diagnose() -> pd.DataFrame:
-    checks: dict[str, Callable[[], str]] = {"Python": lambda: _listed(versions()), "Weka": _weka, "mlr": _mlr}
+    checks: dict[str, Callable[[], str]] = {
+        "Python": lambda: _listed(versions()),
+        "Weka": _weka,
+        "mlr": _mlr,
+        "LLAMA": lambda: r_versions("llama", "RWeka"),
+    }
     rows = []
     for name, check in checks.items():
         try:

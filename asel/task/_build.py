@@ -94,4 +94,5 @@ def make_task(scenario: Scenario, settings: Settings) -> Task:
         _weights=settings.weights,
         seed=settings.seed,
         _splits=splits,
+        _from_r=scenario._from_r,
     )

@@ -26,6 +26,7 @@ class Settings:
     repeated_runs: str = "skip"
     average: str = "folds"
     seed: int = 0
+    cutoff: float | None = None
 
     def __post_init__(self) -> None:
         check_choice("impute", self.impute, ("all", "train"))

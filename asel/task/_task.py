@@ -42,6 +42,7 @@ class Task:
     _weights: bool
     seed: int = 0
     _splits: tuple[Split, ...] = ()
+    _from_r: bool = False
     _algorithm_features: pd.DataFrame | None = None
 
     @property

@@ -1,0 +1,90 @@
+"""A task as a `llama.data`, and picks as a `llama.model`."""
+
+import re
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from asel.backends._servers import call_r
+from asel.errors import InputError
+from asel.task._task import Task
+
+_RESERVED = "target instance_id algorithm score iteration if else for in while repeat function next break"
+_CONSTANTS = "TRUE FALSE NULL NA NaN Inf"
+
+
+def r_task(task: Task) -> dict[str, Any]:
+    """The protocol's task as plain values for R."""
+    if task._impute != "all":
+        raise InputError(
+            "LLAMA takes one table of features for all folds, so --impute train has no match there."
+        )
+    if task._runs.values.shape[2] > 1:
+        raise InputError(
+            "LLAMA takes one run per instance and algorithm, so it cannot average repeated runs."
+        )
+    raw = task._raw[:, task._used]
+    return {
+        "features": np.where(np.isnan(raw), task._overall_means[task._used], raw),
+        "performance": task.performance,
+        "success": task.success == 1,
+        "maximize": task.maximize,
+        "cutoff": task.cutoff,
+        "train": [split.train + 1 for split in task._splits],
+        "test": [split.test + 1 for split in task._splits],
+    }
+
+
+def r_names(names: Iterable[str], taken: Iterable[str] = ()) -> tuple[str, ...]:
+    """Distinct names that R's formulas leave alone and that LLAMA, which splits at `_`, keeps whole."""
+    used, result = {*_RESERVED.split(), *_CONSTANTS.split(), *taken}, []
+    for name in names:
+        plain = re.sub(r"[^A-Za-z0-9]", ".", name)
+        plain = plain if plain[:1].isalpha() else f"X{plain}"
+        while plain in used:
+            plain += "."
+        used.add(plain)
+        result.append(plain)
+    return tuple(result)
+
+
+def llama_data_bytes(task: Task) -> bytes:
+    """Feature costs are in the performances, and there are no cost columns, so LLAMA adds none."""
+    values, algorithms = r_task(task), r_names(task.algorithms)
+    charge = task._charge(task.steps)
+    # What the table no longer shows: the real names, and the runs before costs, which baselines need.
+    origin = {
+        "format": 1,
+        "instances": task.instances,
+        "algorithms": task.algorithms,
+        "features": task.feature_names,
+        "is_runtime": task._is_runtime,
+        "cutoff": task.cutoff or 0,
+        "runs": task._runs.values[:, :, 0],
+        "ok": task._runs.ok[:, :, 0],
+        "seconds": charge.seconds,
+        "presolved": charge.presolved,
+        "performance": task.performance,
+        "success": values["success"],
+    }
+    names = {"algorithms": algorithms, "features": r_names(task.feature_names, algorithms)}
+    return call_r("make_llama_data", task=values, names=names, origin=origin)
+
+
+def llama_model_bytes(predictions: pd.DataFrame, algorithms: Iterable[str], plain_names: bool) -> bytes:
+    if (predictions["presolvers"] != "[]").any():
+        raise InputError(
+            "LLAMA cannot score presolvers. Export a model without them, such as auto(schedule=False)."
+        )
+    names = tuple(algorithms)
+    levels = r_names(names) if plain_names else names
+    return call_r(
+        "make_llama_model",
+        instances=predictions["instance_id"].to_numpy(dtype=object),
+        algorithms=predictions["algorithm"].map(dict(zip(names, levels, strict=True))).to_numpy(dtype=object),
+        levels=levels,
+        iterations=predictions.groupby(["seed", "repetition", "fold"], sort=False).ngroup().to_numpy() + 1,
+        pays_for_features=bool((predictions["steps"] != "[]").any()),
+    )

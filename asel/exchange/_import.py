@@ -1,0 +1,128 @@
+"""A `llama.data` that R saved, as a scenario."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from asel._files import PathLike, reading
+from asel.backends._servers import call_r
+from asel.errors import InputError, listing, warn
+from asel.scenario._scenario import FeatureSteps, Measure, Scenario, Split, Step
+
+
+def _frame(columns: dict[str, Any], ids: pd.Index) -> pd.DataFrame:
+    pairs = zip(columns["names"], columns["values"], strict=True)
+    return pd.DataFrame({n: pd.Categorical(v) if isinstance(v, list) else v for n, v in pairs}, index=ids)
+
+
+def _splits(data: dict[str, Any], order: np.ndarray) -> tuple[Split, ...]:
+    """LLAMA numbers its splits in one list. A new repetition starts where a test row comes again."""
+    position = np.argsort(order)
+    splits: list[Split] = []
+    tested = np.zeros(len(order), dtype=bool)
+    repetition, fold = 1, 0
+    for rows in zip(data["train"], data["test"], strict=True):
+        train, test = (np.sort(position[part.astype(int) - 1]) for part in rows)
+        if tested[test].any():
+            repetition, fold, tested = repetition + 1, 0, np.zeros_like(tested)
+        tested[test], fold = True, fold + 1
+        splits.append(Split(repetition, fold, train, test))
+        if not len(train) or not len(test) or np.isin(test, train).any():
+            raise InputError(f"Split {len(splits)} has no training rows, no test rows, or a row among both.")
+    return tuple(splits)
+
+
+def _steps(data: dict[str, Any], features: pd.DataFrame, costs: pd.DataFrame) -> dict[str, Step]:
+    """LLAMA charges a group if any of its features is used, and `NAME_cost` if the feature NAME is."""
+    groups = dict(zip(data["groups"]["names"], data["groups"]["values"], strict=True))
+    provided = {name: groups.get(name, [name.removesuffix("_cost")]) for name in costs}
+    if list(costs) == ["cost"] and not groups:
+        provided["cost"] = list(features)
+    steps = {name: Step(tuple(names)) for name, names in provided.items() if set(names) & set(features)}
+    free = tuple(name for name in features if not any(name in step.provides for step in steps.values()))
+    return steps | ({"free": Step(free)} if free else {})
+
+
+def _cutoff(path: Path, data: dict[str, Any], given: float | None) -> tuple[bool, float | None]:
+    """Whether the measure is a runtime, and its cutoff."""
+    origin = data["origin"]
+    if given is None and origin:
+        return bool(origin["is_runtime"][0]), float(origin["cutoff"][0]) or None
+    if given is None and data["minimize"][0]:
+        raise InputError(
+            f"{path} does not record its cutoff. Give --cutoff SECONDS, or --cutoff 0 for a quality."
+        )
+    if given and not (data["minimize"][0] and 0 < given < np.inf):
+        raise InputError(f"{path}: a cutoff is a positive number, for a measure that is minimised.")
+    return bool(given), given or None
+
+
+def _as_exported(origin: Any, ids: pd.Index, values: pd.DataFrame, ok: pd.DataFrame) -> bool:
+    return bool(
+        origin
+        and list(ids) == origin["instances"]
+        and np.array_equal(values, origin["performance"])
+        and np.array_equal(ok, origin["success"])
+    )
+
+
+def read_llama(path: PathLike, *, cutoff: float | None = None) -> Scenario:
+    """Read a `llama.data` from an .rds file, with its splits. A `cutoff` of 0 says that the measure is no runtime."""
+    path = Path(path)
+    with reading(path):
+        data = call_r("read_llama_data", path=str(path.absolute()))
+    origin = data["origin"]
+    if origin and origin["format"][0] > 1:
+        raise InputError(f"{path} was written by a newer asel. Upgrade asel.")
+    is_runtime, cutoff = _cutoff(path, data, cutoff)
+    ids = pd.Index([" ".join(map(str, parts)) for parts in zip(*data["ids"], strict=True)], dtype=object)
+    if not ids.is_unique:
+        raise InputError(f"{path}: these ids occur twice: {listing(ids[ids.duplicated()])}.")
+    features, values, ok, costs = (
+        _frame(data[key], ids) for key in ("features", "performance", "success", "costs")
+    )
+    if len(values.select_dtypes("number").columns) < len(values.columns):
+        raise InputError(f"{path}: the performances must be numbers.")
+    features, values = features.replace([np.inf, -np.inf], np.nan), values.replace([np.inf, -np.inf], np.nan)
+    ok = ok.isin([1, "TRUE", "T"]) if len(ok.columns) else values < (cutoff or np.inf)
+    status = None
+    if origin:
+        for table, kind in ((features, "features"), (values, "algorithms")):
+            table.columns = table.rename(
+                columns=dict(zip(origin["columns"][kind], origin[kind], strict=True))
+            ).columns
+        if len(costs.columns):
+            raise InputError(f"{path} has cost columns, but asel exported it with the costs already added.")
+    steps = _steps(data, features, costs)
+    if _as_exported(origin, ids, values, ok):
+        values, ok = (pd.DataFrame(origin[key], ids, values.columns) for key in ("runs", "ok"))
+        steps = {"features": Step(tuple(features))}
+        costs = pd.DataFrame({"features": origin["seconds"]}, ids)
+        status = pd.DataFrame({"features": np.where(origin["presolved"], "presolved", "ok")}, ids)
+    elif origin and origin["seconds"].any():
+        warn(
+            f"{path} was changed in R. Its runtimes include the feature costs, so the baselines pay them too."
+        )
+    runs = (
+        values.rename_axis(index="instance_id", columns="algorithm")
+        .stack()
+        .rename("performance")
+        .reset_index()
+    )
+    order = np.argsort(ids.to_numpy(), kind="stable")
+    return Scenario(
+        name=path.stem,
+        instances=tuple(ids[order]),
+        algorithms=tuple(sorted(values.columns)),
+        measures=(Measure("performance", is_runtime, not data["minimize"][0]),),
+        cutoff=cutoff,
+        runs=runs.assign(repetition=1, runstatus=np.where(ok.to_numpy().ravel(), "ok", "other")),
+        features=features,
+        _steps=FeatureSteps(steps, tuple(steps)),
+        feature_costs=costs if len(costs.columns) else None,
+        feature_status=status,
+        _splits=_splits(data, order),
+        _from_r=not origin,
+    )

@@ -1,0 +1,113 @@
+"""CART with cost-complexity pruning, after Therneau and Atkinson's introduction to rpart."""
+
+from typing import Any, Self
+
+import numpy as np
+
+from asel.errors import InputError
+from asel.learners.native._common import (
+    Allowed,
+    Counterpart,
+    ProbabilisticClassifier,
+    Regressor,
+    checked_weights,
+    real,
+    whole,
+)
+from asel.learners.native._grower import Grown, Rules, grow
+from asel.learners.native._trees import Trees, presorted
+
+
+def _sizes(tree: Grown, x: np.ndarray) -> np.ndarray:
+    """How many rows reach each node."""
+    sizes = np.bincount(_as_trees(tree, tree.feature).leaves(x)[0], minlength=len(tree.feature))
+    for node in np.flatnonzero(tree.feature >= 0)[::-1]:
+        sizes[node] = sizes[tree.left[node]] + sizes[tree.left[node] + 1]
+    return sizes
+
+
+def _as_trees(tree: Grown, feature: np.ndarray) -> Trees:
+    # rpart sends a value that equals the threshold to the right.
+    return Trees(np.zeros(1, np.int32), feature, np.nextafter(tree.threshold, -np.inf), tree.left.copy())
+
+
+def _pruned(tree: Grown, risk: np.ndarray, price: float) -> np.ndarray:
+    """The tree's features, with -1 wherever a branch gains no more than `price` a split.
+
+    rpart's trees match a single pass upward, in which a node is judged without the branches that are weaker
+    than itself. That prunes a little more than Breiman's optimal sequence.
+    """
+    feature = tree.feature.copy()
+    gain, splits = [0.0] * len(risk), [0] * len(risk)
+    for node in np.flatnonzero(feature >= 0)[::-1].tolist():
+        children = [tree.left[node], tree.left[node] + 1]
+        total, count = risk[node] - risk[children].sum(), 1
+        for strength, child in sorted(
+            ((gain[c] / splits[c], c) for c in children if splits[c]), reverse=True
+        ):
+            if strength >= total / count:
+                total, count = total + gain[child], count + splits[child]
+        if total / count > price + 1e-10 * risk[0]:
+            gain[node], splits[node] = total, count
+        else:
+            feature[node] = -1
+    return feature
+
+
+class _Rpart(Counterpart):
+    """`fit` takes `weights` in R's sense, where `minsplit` and `minbucket` still count rows.
+
+    It also takes `sample_weight` in scikit-learn's sense, where a weight of 3 counts as three rows.
+    """
+
+    def __init__(
+        self, minsplit: int | None = None, minbucket: int | None = None, cp: float = 0.01, maxdepth: int = 30
+    ) -> None:
+        self.minsplit = minsplit
+        self.minbucket = minbucket
+        self.cp = cp
+        self.maxdepth = maxdepth
+
+    def _allowed(self) -> dict[str, Allowed]:
+        size = (*whole(1), None)
+        return {"minsplit": size, "minbucket": size, "cp": real(0, 1), "maxdepth": whole(1, 30)}
+
+    def _fit(self, x: np.ndarray, targets: np.ndarray, sample_weight: Any, weights: Any) -> Self:
+        if sample_weight is not None and weights is not None:
+            raise InputError("Give sample_weight or weights, not both.")
+        weight = checked_weights(sample_weight if weights is None else weights, len(x))
+        counts = (np.maximum(weight, 1) if weights is None else 1.0) * (weight > 0)
+        minsplit = self.minsplit or (3 * self.minbucket if self.minbucket else 20)
+        # In R a row without weight counts toward minsplit, and toward nothing else.
+        idle = x[weight == 0] if weights is not None else x[:0]
+        rules = Rules(x.shape[1], minsplit - len(idle), self.minbucket or round(minsplit / 3), self.maxdepth)
+        is_regression = isinstance(self, Regressor)
+        if is_regression:
+            deviations = targets[:, 0] - np.average(targets[:, 0], weights=weight)
+            rules = rules._replace(min_error=self.cp * (weight @ deviations**2))
+        tree = grow(presorted(x), targets, weight, counts, rules)
+        if len(idle):
+            tree.feature[_sizes(tree, x) < minsplit] = -1
+        risk = tree.error if is_regression else tree.weight * (1 - tree.mean.max(axis=1))
+        self.trees_ = _as_trees(tree, _pruned(tree, risk, self.cp * risk[0]))
+        # Rounding lets the first of two tied classes win.
+        self.values_ = tree.mean.copy() if is_regression else tree.mean.round(12)
+        return self
+
+
+class RpartClassifier(ProbabilisticClassifier, _Rpart):
+    def fit(self, X: Any, y: Any, sample_weight: Any = None, weights: Any = None) -> Self:
+        return self._fit(*self._training_rows(X, y), sample_weight, weights)
+
+    def _merit(self, x: np.ndarray) -> np.ndarray:
+        return self.trees_.mean(x, self.values_)
+
+
+class RpartRegressor(Regressor, _Rpart):
+    def fit(self, X: Any, y: Any, sample_weight: Any = None, weights: Any = None) -> Self:
+        x, target = self._training_rows(X, y)
+        return self._fit(x, target[:, None], sample_weight, weights)
+
+    def predict(self, X: Any) -> np.ndarray:
+        x = self._new_rows(X)
+        return self.trees_.mean(x, self.values_)[:, 0]

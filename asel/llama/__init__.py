@@ -1,0 +1,3 @@
+"""The comparison with LLAMA."""
+
+__all__: list[str] = []

@@ -1,0 +1,144 @@
+"""The comparison itself, stage by stage. It needs no R."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from asel.evaluation._folds import Decision
+from asel.evaluation._scoring import price_decision
+from asel.learners._python import original_of
+from asel.selectors._base import Model
+from asel.selectors._baselines import Baseline, VirtualBest
+from asel.selectors._classify import Classify
+from asel.task._task import Task
+
+# The share of equal picks that a deterministic counterpart must reach. Others must reach all.
+_LEAST_SHARE = {
+    "regr.lm": 0.99,
+    "classif.naiveBayes": 0.99,
+    "classif.rpart": 0.98,
+    "regr.rpart": 0.98,
+    "classif.ctree": 0.95,
+    "regr.earth": 0.90,
+}
+_RANDOM_MARGIN = 0.03
+
+
+class Difference(NamedTuple):
+    stage: str
+    repetition: int
+    fold: int
+    instance_id: str
+    asel: Any
+    llama: Any
+
+
+@dataclass(frozen=True, eq=False)
+class LlamaRun:
+    """LLAMA's picks and metrics, by fold and then by instance. It picks NaN where its vbs finds no solver."""
+
+    picks: np.ndarray
+    seconds: float
+    success: np.ndarray
+    par10: np.ndarray | None
+    mcp: np.ndarray
+
+
+@dataclass(frozen=True)
+class Verdict:
+    stage: str | None
+    equal_picks: float
+    required: float
+    self_agreement: float
+    differences: list[Difference]
+
+
+def least_share(model: Model) -> float:
+    return min(_LEAST_SHARE.get(original_of(part) or "", 1.0) for part in model._all_parts())
+
+
+def _prepared_differences(task: Task, stages: Sequence[dict[str, Any]], labels: bool) -> Iterator[Difference]:
+    """Features must agree to the last bit, since a rounding error can move a tree's split."""
+    for split, theirs in zip(task._splits, stages, strict=True):
+        training, place = task._take(split.train), (split.repetition, split.fold)
+        test = training._scaling.apply(task._raw[np.ix_(split.test, task._used)])
+        for rows, ours, other in (
+            (split.train, training.features, theirs["train"]),
+            (split.test, test, theirs["test"]),
+        ):
+            for row in np.flatnonzero((ours != other).any(axis=1)):
+                column = int(np.argmax(ours[row] != other[row]))
+                values = (
+                    f"{task.feature_names[column]}: {float(side[row, column])!r}" for side in (ours, other)
+                )
+                yield Difference("features", *place, task.instances[rows[row]], *values)
+        for row in np.flatnonzero(training._labels != theirs["labels"]) if labels else ():
+            names = (task.algorithms[int(side[row])] for side in (training._labels, theirs["labels"]))
+            yield Difference("labels", *place, training.instances[row], *names)
+
+
+def _random_bar(ours: np.ndarray, first: np.ndarray, second: np.ndarray) -> tuple[np.ndarray, float]:
+    """Agreement with LLAMA under both seeds, and the least that is still as good as its own."""
+    agreement = ((ours == first).astype(float) + (ours == second)) / 2
+    noise = np.std(agreement - (first == second)) / np.sqrt(len(ours))
+    return agreement, float(np.mean(first == second) - max(_RANDOM_MARGIN, 3 * noise))
+
+
+def compare_with_llama(
+    task: Task,
+    model: Model,
+    decisions: Sequence[Decision],
+    stages: Sequence[dict[str, Any]],
+    run: LlamaRun,
+    reseeded: LlamaRun | None = None,
+) -> Verdict:
+    uses_labels = any(isinstance(part, Classify) or hasattr(part, "combiner") for part in model._all_parts())
+    differences = (
+        [] if isinstance(model, Baseline) else list(_prepared_differences(task, stages, uses_labels))
+    )
+    failed = {difference.stage for difference in differences}
+    places = [
+        (split.repetition, split.fold, task.instances[row]) for split in task._splits for row in split.test
+    ]
+
+    def priced(picks: np.ndarray) -> dict[str, np.ndarray]:
+        parts = np.split(picks, np.cumsum([len(split.test) for split in task._splits])[:-1])
+        prices = [
+            price_decision(task, split.test, replace(decision, ranking=part[:, None]))
+            for split, decision, part in zip(task._splits, decisions, parts, strict=True)
+        ]
+        return {name: np.concatenate([price[name] for price in prices]) for name in prices[0]}
+
+    ours = np.concatenate([decision.ranking[:, 0] for decision in decisions])
+    theirs = np.where(np.isnan(run.picks), ours, run.picks).astype(int)
+    on_their_picks = priced(theirs)
+    # Among equally good algorithms, any is the virtual best.
+    same = (
+        priced(ours)["performance"] == on_their_picks["performance"]
+        if isinstance(model, VirtualBest)
+        else ours == theirs
+    )
+    same &= ~np.isnan(run.picks) | isinstance(model, VirtualBest)
+    differences += [
+        Difference("picks", *places[row], task.algorithms[ours[row]], task.algorithms[theirs[row]])
+        for row in np.flatnonzero(~same)
+    ]
+    required, self_agreement = least_share(model), np.nan
+    if reseeded is not None and not np.array_equal(run.picks, reseeded.picks):
+        self_agreement = float(np.mean(run.picks == reseeded.picks))
+        same, bar = _random_bar(ours, run.picks, reseeded.picks)
+        required = min(required, bar)
+    if same.mean() < required:
+        failed.add("picks")
+    # Both sides score LLAMA's picks, so that a wrong metric shows whatever the picks were.
+    for metric in ("success", "par10", "mcp"):
+        if (values := getattr(run, metric)) is not None:
+            for row in np.flatnonzero(~np.isclose(on_their_picks[metric], values, rtol=1e-9, atol=1e-12)):
+                differences.append(Difference(metric, *places[row], on_their_picks[metric][row], values[row]))
+                failed.add(metric)
+    stage = next(
+        (name for name in ("features", "labels", "picks", "success", "par10", "mcp") if name in failed), None
+    )
+    return Verdict(stage, float(same.mean()), required, self_agreement, differences)

@@ -1,0 +1,166 @@
+"""`asel.parity`."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from asel._files import PathLike, write_text
+from asel._spreadsheet import to_csv
+from asel.backends._servers import call_r
+from asel.errors import InputError
+from asel.evaluation._executor import Executor, executor
+from asel.evaluation._folder import claimed, write_record
+from asel.evaluation._loop import Evaluation, cross_validate
+from asel.evaluation._progress import progress_bar
+from asel.evaluation._scoring import prediction_rows
+from asel.evaluation._worker import Job, Reply
+from asel.exchange._export import r_task
+from asel.learners._weka import WekaLearner
+from asel.llama._compare import Difference, LlamaRun, compare_with_llama, least_share
+from asel.llama._plan import Plan, llama_plan
+from asel.models._resolve import ModelLike, labelled, resolve, suite_models
+from asel.selectors._base import Model
+from asel.selectors._baselines import Baseline, without_features
+from asel.study._benchmark import run_record
+from asel.study._sources import ScenarioLike, checked, task_from
+from asel.task._task import Task
+
+_COLUMNS = (
+    *("scenario", "model", "equal_picks", "required", "llama_self_agreement", "asel_par10", "llama_par10"),
+    *("asel_seconds", "llama_seconds", "verdict", "stage", "note"),
+)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Parity:
+    """A verdict per model in `table`, and every instance on which the two sides differ in `differences`."""
+
+    table: pd.DataFrame
+    differences: pd.DataFrame
+
+    @property
+    def passed(self) -> bool:
+        return not self.table["verdict"].isin(["fail", "error"]).any()
+
+    def __repr__(self) -> str:
+        return self.table.to_string(index=False, na_rep="")
+
+
+def run_llama(task: Task, model: Model, plan: Plan, seed: int) -> LlamaRun:
+    values = r_task(task)
+    if isinstance(model, Baseline):
+        free = without_features(task)
+        values |= {"performance": free.performance, "success": free.success == 1}
+    reply = call_r("llama_run", task=values, plan=plan, seed=seed)
+    return LlamaRun(**{**reply, "seconds": float(reply["seconds"][0])})
+
+
+def _llama_runs(
+    task: Task, evaluations: Iterable[Evaluation], reseed: int, run: Executor
+) -> dict[str, Reply]:
+    """A counterpart and its original share one run."""
+    plans = {each.label: (each.model, llama_plan(each.model, task, reseed)) for each in evaluations}
+    jobs = {
+        repr(plan): Job(run_llama, model, (plan, task.seed + 1 + reseed)) for model, plan in plans.values()
+    }
+    replies = {}
+    with progress_bar(len(jobs)) as advance:
+        for key, reply in run((key, task, job) for key, job in jobs.items()):
+            replies[key] = reply
+            advance("LLAMA, under another seed" if reseed else "LLAMA")
+    return {label: replies[repr(plan)] for label, (_, plan) in plans.items()}
+
+
+def _may_be_random(evaluation: Evaluation, reply: Reply) -> bool:
+    if evaluation.error or reply.error or isinstance(evaluation.model, Baseline):
+        return False
+    ours = np.concatenate([decision.ranking[:, 0] for decision in evaluation.of_seed(evaluation.task.seed)])
+    return np.mean(ours == reply.value.picks) < least_share(evaluation.model)
+
+
+def _judged(
+    evaluation: Evaluation, stages: Any, first: Reply, second: Reply | None
+) -> tuple[dict[str, Any], list[Difference]]:
+    task = evaluation.task
+    row: dict[str, Any] = {"scenario": task.name, "model": evaluation.label}
+    llama_error = first.error or (second.error if second else None)
+    if evaluation.error or llama_error:
+        note = evaluation.error or f"{task.name}, {evaluation.label}, in LLAMA: {llama_error}"
+        return row | {"verdict": "error", "note": note}, []
+    decisions, theirs = evaluation.of_seed(task.seed), first.value
+    verdict = compare_with_llama(
+        task, evaluation.model, decisions, stages, theirs, second.value if second else None
+    )
+    row |= {
+        "equal_picks": verdict.equal_picks,
+        "required": verdict.required,
+        "llama_self_agreement": verdict.self_agreement,
+        "asel_par10": prediction_rows(task, evaluation.label, task.seed, decisions)["par10"].mean(),
+        "llama_par10": np.nan if theirs.par10 is None else theirs.par10.mean(),
+        "asel_seconds": sum(decision.seconds for decision in decisions),
+        "llama_seconds": theirs.seconds,
+        "verdict": "fail" if verdict.stage else "pass",
+        "stage": verdict.stage or ("picks" if verdict.differences else None),
+    }
+    return row, verdict.differences
+
+
+def _compared(task: Task, models: dict[str, Model], run: Executor) -> Parity:
+    stages = call_r("llama_stages", task=r_task(task))
+    evaluations = cross_validate([(task, models)], [task.seed], run)
+    first = _llama_runs(task, evaluations, 0, run)
+    second = _llama_runs(
+        task, [each for each in evaluations if _may_be_random(each, first[each.label])], 1, run
+    )
+    judged = [_judged(each, stages, first[each.label], second.get(each.label)) for each in evaluations]
+    differences = [(row["model"], *difference) for row, found in judged for difference in found]
+    return Parity(
+        pd.DataFrame([row for row, _ in judged], columns=_COLUMNS),
+        pd.DataFrame(differences, columns=["model", *Difference._fields]),
+    )
+
+
+def parity(
+    scenario: ScenarioLike,
+    models: ModelLike | Iterable[ModelLike] = None,
+    *,
+    suite: str | None = None,
+    out: PathLike | None = None,
+    raw_names: bool = False,
+    jobs: int = 1,
+    timeout: float | None = None,
+    **options: Any,
+) -> Parity:
+    """Run models in asel and in LLAMA on the same task, and compare features, labels, picks and metrics."""
+    task, settings = task_from(scenario, options)
+    r_task(task)
+    named = labelled(models)
+    suite = suite or (None if named else "python")
+    members = [name for name in (suite_models(suite) if suite else ()) if name != "sbs-par10" or task.cutoff]
+    given = {name: name for name in members} | named
+    resolved = {label: checked(resolve(model), label, task) for label, model in given.items()}
+    for label, model in resolved.items():
+        try:
+            llama_plan(model, task)
+        except InputError as error:
+            raise InputError(f"{label}: {error}") from None
+    needs_weka = any(
+        isinstance(part, WekaLearner) for model in resolved.values() for part in model._all_parts()
+    )
+    found = call_r("package_versions", packages=("llama", "mlr", *["RWeka", "RWekajars"] * needs_weka))
+    with executor(jobs, timeout) as run:
+        if out is None:
+            return _compared(task, resolved, run)
+        record = run_record("parity", [task], settings, raw_names, {}, resolved.values())
+        record["versions"] |= {name: version[0] for name, version in found.items()}
+        record["settings"] |= {"scenario": task.name, "models": list(resolved)}
+        with claimed(Path(out), record) as stored:
+            result = _compared(task, resolved, run)
+            write_text(Path(out) / "parity.csv", to_csv(result.table, raw_names))
+            write_text(Path(out) / "differences.csv", to_csv(result.differences, raw_names))
+            write_record(Path(out), {**stored, "finished": True})
+    return result

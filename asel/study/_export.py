@@ -1,0 +1,42 @@
+"""The functions that hand a task or picks to R."""
+
+from pathlib import Path
+from typing import Any
+
+from asel._files import PathLike, replacing
+from asel.backends._servers import INSTALL_RPY2
+from asel.errors import InputError, require, unknown
+from asel.evaluation._results import Results
+from asel.exchange._export import llama_data_bytes, llama_model_bytes
+from asel.study._sources import ScenarioLike, task_from
+
+
+def _serialised(source: ScenarioLike | Results, model: str | None, options: dict[str, Any]) -> bytes:
+    if not isinstance(source, Results):
+        if model is not None:
+            raise InputError("A model's picks come from results: pass what asel.benchmark returned.")
+        return llama_data_bytes(task_from(source, options)[0])
+    labels = source.predictions["model"].unique().tolist()
+    if model not in labels and (model is not None or len(labels) != 1):
+        raise unknown("model", model, labels)
+    predictions = source.predictions[source.predictions["model"] == (model or labels[0])]
+    if predictions["scenario"].nunique() > 1:
+        raise InputError("A LLAMA model belongs to one scenario, and these results have several.")
+    scenario = source._record["scenarios"][predictions["scenario"].iloc[0]]
+    return llama_model_bytes(predictions, scenario["algorithms"], plain_names=not scenario["from_r"])
+
+
+def write_llama(
+    source: ScenarioLike | Results, path: PathLike, *, model: str | None = None, **options: Any
+) -> None:
+    """Write an .rds file: a scenario's task as a `llama.data`, or one model of `Results` as a `llama.model`."""
+    content = _serialised(source, model, options)
+    with replacing(Path(path)) as scratch:
+        scratch.write_bytes(content)
+
+
+def to_llama(source: ScenarioLike | Results, *, model: str | None = None, **options: Any) -> Any:
+    """What `write_llama` writes, as an object of rpy2 in this process."""
+    content = _serialised(source, model, options)
+    r = require("rpy2.robjects", INSTALL_RPY2)
+    return r.baseenv["unserialize"](r.vectors.ByteVector(content))

@@ -1,0 +1,51 @@
+"""From what a user calls a scenario, and keyword options, to a task."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import fields
+from pathlib import Path
+from typing import Any
+
+from asel._files import PathLike
+from asel.errors import InputError, unknown
+from asel.exchange._import import read_llama
+from asel.scenario._read import as_scenario
+from asel.scenario._scenario import Scenario
+from asel.selectors._base import Model
+from asel.task._build import make_task
+from asel.task._settings import Settings
+from asel.task._task import Task
+
+ScenarioLike = Scenario | PathLike
+
+
+def settings_from(options: Mapping[str, Any]) -> Settings:
+    valid = [field.name for field in fields(Settings)]
+    for name in options:
+        if name not in valid:
+            raise unknown("option", name, valid)
+    return Settings(**options)
+
+
+def open_scenario(source: ScenarioLike, cutoff: float | None = None) -> Scenario:
+    if not isinstance(source, Scenario | str | os.PathLike):
+        raise InputError(f"Expected a scenario, its folder or its name; got a {type(source).__name__}.")
+    if not isinstance(source, Scenario) and Path(source).suffix.lower() == ".rds":
+        return read_llama(source, cutoff=cutoff)
+    scenario = as_scenario(source)
+    if cutoff is not None and (cutoff or None) != scenario.cutoff:
+        raise InputError(f"--cutoff is for .rds files. {scenario.name} has its own: {scenario.cutoff}.")
+    return scenario
+
+
+def task_from(source: ScenarioLike, options: Mapping[str, Any]) -> tuple[Task, Settings]:
+    settings = settings_from(options)
+    return make_task(open_scenario(source, settings.cutoff), settings), settings
+
+
+def checked(model: Model, label: str, task: Task) -> Model:
+    try:
+        model._check(task)
+    except InputError as error:
+        raise InputError(f"{label}: {error}") from None
+    return model

@@ -1,0 +1,114 @@
+# LLAMA's side of a parity check. It gets the task, and does its own scaling, labelling and scoring.
+
+attach_llama <- function() {
+  if ("package:llama" %in% search()) return(invisible())
+  load_packages("llama")
+  attach_mlr()
+  suppressWarnings(suppressPackageStartupMessages(library(llama)))
+}
+
+# mlr wraps only some of Weka's classes, and gives those random seeds of its own.
+rweka_learner <- function(type, class, control) {
+  load_packages("RWeka")
+  make <- switch(type, classif = mlr::makeRLearnerClassif, regr = mlr::makeRLearnerRegr, cluster = mlr::makeRLearnerCluster)
+  name <- paste0(type, ".rweka")
+  registerS3method("trainLearner", name, envir = asNamespace("mlr"), function(.learner, .task, .subset, ...) {
+    rows <- mlr::getTaskData(.task)
+    java <- gsub(".", "/", .learner$weka_class, fixed = TRUE)
+    if (type == "cluster") return(RWeka::make_Weka_clusterer(java)(rows, control = .learner$weka_control))
+    RWeka::make_Weka_classifier(java)(target ~ ., data = rows, control = .learner$weka_control)
+  })
+  registerS3method("predictLearner", name, envir = asNamespace("mlr"), function(.learner, .model, .newdata, ...) {
+    if (.learner$predict.type == "prob") return(stats::predict(.model$learner.model, .newdata, type = "probability"))
+    predicted <- stats::predict(.model$learner.model, .newdata)
+    if (type == "cluster") as.integer(predicted) + 1L else predicted
+  })
+  properties <- c("numerics", if (type == "classif") c("twoclass", "multiclass", "prob"))
+  learner <- make(name, "RWeka", ParamHelpers::makeParamSet(), properties = properties)
+  learner$fix.factors.prediction <- FALSE
+  learner$weka_class <- class
+  learner$weka_control <- as.character(control)
+  learner
+}
+
+planned_learner <- function(plan) {
+  if (is.null(plan)) return(NULL)
+  learner <- if (is.null(plan$weka)) make_learner(plan$mlr, plan$parameters) else rweka_learner(plan$type, plan$weka, plan$control)
+  if (isTRUE(plan$probabilities)) mlr::setPredictType(learner, "prob") else learner
+}
+
+algorithm_names <- function(count) sprintf("a%04d", seq_len(count))
+
+llama_input <- function(task) {
+  attach_llama()
+  ids <- data.frame(id = sprintf("i%07d", seq_len(nrow(task$performance))))
+  algorithms <- algorithm_names(ncol(task$performance))
+  by_algorithm <- function(values) cbind(ids, stats::setNames(as.data.frame(values), algorithms))
+  described <- task$algorithm_features
+  if (!is.null(described)) {
+    described <- cbind(data.frame(algorithm = algorithms), stats::setNames(as.data.frame(described), paste0("z", seq_len(ncol(described)))))
+  }
+  data <- llama::input(
+    cbind(ids, feature_frame(task$features)), by_algorithm(task$performance),
+    algorithmFeatures = described, successes = by_algorithm(task$success), minimize = !task$maximize
+  )
+  rows_of <- function(positions) if (is.null(described)) positions else which(data$data$id %in% ids$id[positions])
+  data$train <- lapply(task$train, rows_of)
+  data$test <- lapply(task$test, rows_of)
+  attr(data, "hasSplits") <- TRUE
+  data
+}
+
+llama_stages <- function(task) {
+  data <- llama_input(task)
+  lapply(seq_along(data$train), function(fold) {
+    train <- llama::normalize(data$data[data$train[[fold]], data$features, drop = FALSE])
+    test <- llama::normalize(data$data[data$test[[fold]], data$features, drop = FALSE], train$meta)
+    labels <- match(as.character(llama:::breakBestTies(data, fold)), data$performance)
+    list(train = as.matrix(train$features), test = as.matrix(test$features), labels = labels - 1)
+  })
+}
+
+llama_baseline <- function(data, name) {
+  whole <- data
+  whole$train <- whole$test <- NULL
+  picks <- getExportedValue("llama", name)(whole)
+  folds <- lapply(seq_along(data$test), function(fold) {
+    rows <- picks[match(data$data$id[data$test[[fold]]], picks$id), ]
+    rows$iteration <- fold
+    rows
+  })
+  structure(list(predictions = do.call(rbind, folds)), class = "llama.model", hasPredictions = TRUE, addCosts = FALSE)
+}
+
+llama_model <- function(data, plan) {
+  learners <- lapply(plan$learners, planned_learner)
+  combine <- planned_learner(plan$combine)
+  ensemble <- c(learners, if (!is.null(combine)) list(.combine = combine))
+  # normalize() fails on data with algorithm features, so those are compared unscaled.
+  pre <- if (is.null(data$algorithmFeatures)) llama::normalize else function(x, y = NULL) list(features = x)
+  switch(plan$family,
+    classify = llama::classify(ensemble, data, pre, use.weights = plan$weights),
+    cluster = llama::cluster(ensemble, data, plan$best_by, pre),
+    regression = ,
+    classifyPairs = ,
+    regressionPairs = getExportedValue("llama", plan$family)(learners[[1]], data, pre, combine, use.weights = plan$weights),
+    llama_baseline(data, plan$family)
+  )
+}
+
+# Picks and metrics come back by fold and then by instance, which is the order of LLAMA's metrics.
+llama_run <- function(task, plan, seed) {
+  data <- llama_input(task)
+  set.seed(seed)
+  seconds <- system.time(model <- llama_model(data, plan))[["elapsed"]]
+  picks <- model$predictions[!duplicated(model$predictions[c("iteration", "id")]), ]
+  picks <- picks[order(picks$iteration, as.character(picks$id)), ]
+  list(
+    picks = match(as.character(picks$algorithm), algorithm_names(ncol(task$performance))) - 1,
+    seconds = seconds,
+    success = as.numeric(llama::successes(data, model, timeout = task$cutoff)),
+    par10 = if (!is.null(task$cutoff)) llama::parscores(data, model, timeout = task$cutoff),
+    mcp = llama::misclassificationPenalties(data, model)
+  )
+}

@@ -1,0 +1,93 @@
+import os
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.utils.estimator_checks import check_estimator
+
+import asel
+from asel.learners._python import COUNTERPARTS, counterpart_class
+from asel.models._resolve import resolve
+from tests.cli.test_run import python
+from tests.scenarios import picks
+
+LEAST = {"lm": 0.99, "naiveBayes": 0.99, "rpart": 0.98, "rpart+weights": 0.98, "ctree": 0.95, "earth": 0.90}
+rng = np.random.default_rng(0)
+X = rng.normal(size=(150, 4)).round(1)
+Y = np.abs(X[:, 0]) * 3 + X[:, 1] * X[:, 2] + rng.normal(size=150) / 2
+
+
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.SkipTestWarning")
+@pytest.mark.parametrize("name", COUNTERPARTS)
+def test_scikit_learns_checks(name):
+    check_estimator(counterpart_class(name)(**({"ntree": 20} if "Forest" in name else {})))
+
+
+def agreement(shared, scenario, column, seed2=False):
+    recorded = pd.read_csv(shared / f"reference/llama/{scenario}.csv", dtype=str, index_col=0).sort_index()[
+        column
+    ]
+    if seed2:
+        other = pd.read_csv(
+            shared / f"reference/llama/{scenario}.seed2.csv", dtype=str, index_col=0
+        ).sort_index()
+        return recorded.to_numpy() == other[column].to_numpy()
+    model = column.replace("mlr", "py").removesuffix("+weights")
+    return (
+        picks(asel.benchmark(shared / "aslib" / scenario, model, weights="+" in column)).to_numpy()
+        == recorded.to_numpy()
+    )
+
+
+@pytest.mark.parametrize(
+    "name", [*(name for name in COUNTERPARTS if name.split(".")[1] in LEAST), "classif.rpart+weights"]
+)
+def test_deterministic_counterparts_pick_as_r_did(shared, name):
+    scenarios = ["MAXSAT12-PMS", "QBF-2011", "SAT11-HAND", "CPMP-2015"]
+    equal = np.concatenate([agreement(shared, scenario, f"mlr.{name}") for scenario in scenarios])
+    assert equal.mean() >= LEAST[name.split(".")[1]]
+
+
+@pytest.mark.parametrize("name", ["classif.ksvm", "classif.randomForest", "regr.randomForest"])
+def test_randomised_counterparts_agree_with_r_as_it_does_with_itself(shared, name):
+    ours, own = (agreement(shared, "CPMP-2015", f"mlr.{name}", seed2).mean() for seed2 in (False, True))
+    assert ours >= own - 0.03
+
+
+@pytest.mark.mlr
+@pytest.mark.parametrize(
+    ("name", "weighted"),
+    [
+        ("regr.lm", True),
+        ("regr.rpart(cp=0.002, minbucket=4, maxdepth=4)", True),
+        ("regr.earth", False),
+        ("regr.earth(nk=9, penalty=4, minspan=3, endspan=5, nprune=4)", False),
+        ("classif.rpart(minsplit=30)", True),
+        ("classif.ctree(mincriterion=0.5, testtype='Univariate', maxdepth=3)", True),
+        ("classif.ksvm(C=4, sigma=0.3, tol=1e-6)", False),
+        ("classif.naiveBayes", False),
+    ],
+)
+def test_options_weights_and_aliased_columns_act_as_in_r(name, weighted):
+    x = np.column_stack([X, X[:, 0] - X[:, 1]]) if "lm" in name else X
+    y = Y if name.startswith("regr") else np.digitize(Y, [1.5, 3])
+    weights = 1.0 + np.arange(150) % 3
+    argument = "weights" if "rpart" in name else "sample_weight"
+    ours = resolve(f"py.{name}").learner.fit(x, y, **({argument: weights} if weighted else {}))
+    theirs = resolve(f"mlr.{name}").learner.fit(x, y, weights if weighted else None)
+    new = np.random.default_rng(1).normal(size=(100, x.shape[1]))
+    np.testing.assert_allclose(ours.predict(new), theirs.predict(new), atol=1e-7)
+
+
+def test_earth_finds_an_interaction():
+    scores = [resolve(f"py.regr.earth(degree={degree})").learner.fit(X, Y).score(X, Y) for degree in (1, 2)]
+    assert scores[0] < 0.88 < scores[1]
+
+
+def test_the_python_suite_starts_neither_java_nor_r(tiny):
+    script = (
+        "import asel, asel.backends._process as process\n"
+        "process.Server._start = None\n"
+        f"print(asel.benchmark({str(tiny)!r}, suite='python').table.par10.count())"
+    )
+    assert python("-c", script, PATH=os.devnull).stdout == "14\n"

@@ -1,0 +1,73 @@
+import subprocess
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import asel
+from tests.cli.test_run import python
+from tests.scenarios import edit, random_scenario, task_of
+
+pytestmark = pytest.mark.mlr
+NAMES = ("a b", "a_b", 'it\'s "x"', "żółw")
+
+
+def r(code, *arguments):
+    run = subprocess.run(["Rscript", "-e", code, *map(str, arguments)], capture_output=True, text=True)
+    assert run.returncode == 0, run.stderr
+    return run.stdout
+
+
+@pytest.mark.parametrize("quality", [None, "max"])
+def test_a_task_survives_the_trip(tmp_path, quality):
+    folder = random_scenario(tmp_path / "s", algorithms=NAMES, quality=quality)
+    for path in folder.glob("*.arff"):
+        path.write_text(path.read_text().replace("i001,", "'ż \"1\"_',"))
+    edit(folder / "feature_runstatus.arff", "i002,1,ok", "i002,1,presolved")
+    asel.write_llama(folder, tmp_path / "s.rds")
+    r("f <- commandArgs(TRUE); saveRDS(readRDS(f), f)", tmp_path / "s.rds")
+    before, after = task_of(folder), task_of(asel.read_llama(tmp_path / "s.rds"))
+    for name in ("instances", "algorithms", "feature_names", "features", "performance", "success", "cutoff"):
+        np.testing.assert_array_equal(getattr(before, name), getattr(after, name))
+    results = [
+        asel.benchmark(source, ["vbs", "sbs-mean", "py.regr.lm"]) for source in (folder, tmp_path / "s.rds")
+    ]
+    pd.testing.assert_frame_equal(*(each.predictions.drop(columns="steps") for each in results))
+
+
+def test_an_r_users_data_brings_its_splits_and_pays_its_costs_once(cli, tmp_path):
+    path = tmp_path / "mine.rds"
+    r(
+        "rows <- data.frame(id = c(30, 10, 20), f = 1:3, a_1 = c(5, 50, 99), b = 7, a_1_success = TRUE,"
+        "b_success = c(TRUE, FALSE, TRUE), g = 2);"
+        "saveRDS(structure(class = 'llama.data', list(data = rows, ids = 'id', features = 'f', minimize = TRUE,"
+        "performance = c('a_1', 'b'), success = c('a_1_success', 'b_success'), cost = 'g',"
+        "costGroups = list(g = 'f'), train = list(2:3), test = list(1))), commandArgs(TRUE))",
+        path,
+    )
+    task = task_of(asel.read_llama(path, cutoff=100))
+    assert task.performance.tolist() == [[52, 100], [100, 9], [7, 9]]
+    assert task.instances[task._splits[0].test].tolist() == ["30"]
+    assert "--cutoff" in cli("run", path, "-m", "vbs").err
+    assert ",vbs,1.0,5.0," in cli("run", path, "-m", "vbs", "--cutoff", 100, "--format", "csv").out
+
+
+def test_a_task_as_an_object_of_rpy2(tiny):
+    assert (
+        python("-c", f"import asel; print(asel.to_llama({str(tiny)!r}).rclass[0])").stdout == "llama.data\n"
+    )
+
+
+@pytest.mark.llama
+def test_llama_learns_from_the_task_and_scores_asels_picks(cli, tmp_path):
+    folder = random_scenario(tmp_path / "s", algorithms=NAMES)
+    cli("export", folder, "--out", tmp_path / "data.rds")
+    cli("export", folder, "-m", "py.regr.lm", "--out", tmp_path / "model.rds")
+    scores = r(
+        "suppressMessages(library(llama)); f <- lapply(commandArgs(TRUE), readRDS);"
+        "own <- regression(makeLearner('regr.lm'), f[[1]], normalize);"
+        "for (m in list(f[[2]], own)) cat(sprintf('%.12f ', mean(parscores(f[[1]], m, timeout = 100))))",
+        *(tmp_path / name for name in ("data.rds", "model.rds")),
+    )
+    expected = asel.benchmark(folder, "py.regr.lm", average="instances").table["par10"][0]
+    assert [float(score) for score in scores.split()] == pytest.approx([expected] * 2)
