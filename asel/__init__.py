@@ -13,12 +13,17 @@ if TYPE_CHECKING:
     from asel.evaluation._results import Results
     from asel.evaluation._store import read_results
     from asel.exchange._import import read_llama
+    from asel.importance._features import feature_importance
+    from asel.importance._hyperparameters import hyperparameter_importance
+    from asel.importance._ped_anova import ped_anova
+    from asel.importance._steps import step_importance
     from asel.llama._parity import parity
     from asel.scenario._read import read_scenario
     from asel.scenario._scenario import Scenario
     from asel.selectors._base import Selector
     from asel.study._benchmark import benchmark
     from asel.study._export import to_llama, write_llama
+    from asel.study._tune import tune
     from asel.task._task import Task
 
 _HOMES = {
@@ -27,11 +32,16 @@ _HOMES = {
     "Selector": "selectors._base",
     "Task": "task._task",
     "benchmark": "study._benchmark",
+    "feature_importance": "importance._features",
+    "hyperparameter_importance": "importance._hyperparameters",
     "parity": "llama._parity",
+    "ped_anova": "importance._ped_anova",
     "read_llama": "exchange._import",
     "read_results": "evaluation._store",
     "read_scenario": "scenario._read",
+    "step_importance": "importance._steps",
     "to_llama": "study._export",
+    "tune": "study._tune",
     "write_llama": "study._export",
 }
 
@@ -47,11 +57,16 @@ __all__ = [
     "Task",
     "__version__",
     "benchmark",
+    "feature_importance",
+    "hyperparameter_importance",
     "parity",
+    "ped_anova",
     "read_llama",
     "read_results",
     "read_scenario",
+    "step_importance",
     "to_llama",
+    "tune",
     "write_llama",
 ]
 

@@ -70,11 +70,17 @@ def _tokens(options: Options) -> list[str]:
     return [*tokens, "--", *_tokens(options["base"])] if options.get("base") else tokens
 
 
-def _option_names(scheme: Any) -> list[str]:
-    synopses = [
-        str(option.synopsis()) for option in _java("java.util.Collections").list(scheme.listOptions())
-    ]
-    return [match[1].replace("-", "_") for text in synopses if (match := re.match(r"\s*-([\w-]+)", text))]
+def _documented_options(scheme: Any) -> list[tuple[str, str]]:
+    """Each option's name and explanation."""
+    options = _java("java.util.Collections").list(scheme.listOptions())
+    found = [(re.match(r"\s*-([\w-]+)", str(option.synopsis())), str(option.description())) for option in options]
+    return [(match[1].replace("-", "_"), text) for match, text in found if match]
+
+
+def _seed_option(scheme: Any) -> str | None:
+    """Usually -S, but J48 has -Q, and JRip is seeded without being `Randomizable`."""
+    names = [name for name, text in _documented_options(scheme) if "seed" in text.lower()]
+    return names[0] if names and hasattr(scheme, "getSeed") else None
 
 
 def option_tokens(class_name: str, options: Options) -> list[str]:
@@ -103,7 +109,7 @@ def describe(class_name: str, options: Options) -> dict[str, Any]:
     if not is_learner or _java("java.lang.reflect.Modifier").isAbstract(scheme_class.class_.getModifiers()):
         raise InputError(f"{class_name} is not a Weka classifier, regressor or clusterer.")
     with _java_errors(InputError, f"Weka refuses the options of {class_name}"):
-        valid = _option_names(scheme_class())
+        valid = [name for name, _ in _documented_options(scheme_class())]
         for name in options:
             if name != "base" and name.replace("-", "_") not in valid:
                 raise unknown(f"option of {class_name}:", name, valid)
@@ -119,7 +125,7 @@ def describe(class_name: str, options: Options) -> dict[str, Any]:
         "kinds": [kind for kind, able in can.items() if able],
         "weights": isinstance(scheme, _java("weka.core.WeightedInstancesHandler")),
         "options": valid,
-        "seed": int(scheme.getSeed()) if isinstance(scheme, _java("weka.core.Randomizable")) else None,
+        "seed": {option: int(scheme.getSeed())} if (option := _seed_option(scheme)) else {},
     }
 
 
@@ -167,7 +173,7 @@ def fit(
 ) -> bytes:
     with _java_errors(FitError, "Weka"):
         scheme = _configured(class_name, options)
-        if seed_offset and "S" not in options and isinstance(scheme, _java("weka.core.Randomizable")):
+        if seed_offset and (option := _seed_option(scheme)) and option not in options:
             scheme.setSeed((scheme.getSeed() + seed_offset) % 2**31)
         if class_name.endswith(".BayesNet"):
             scheme = _with_numbered_bins(scheme)

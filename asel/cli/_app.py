@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from asel._version import __version__
-from asel.cli import _llama, _run, _setup
+from asel.cli import _importance, _llama, _run, _setup
 from asel.errors import AselError, AselWarning, FitError
 
 app = typer.Typer(
@@ -17,8 +17,13 @@ app = typer.Typer(
     no_args_is_help=True,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
-for command in (_run.run, _llama.parity, _llama.export, _setup.models, _setup.doctor):
+for command in (_run.run, _llama.parity, _llama.export, _importance.tune, _setup.models, _setup.doctor):
     app.command()(command)
+
+importance = typer.Typer(help="Explain results with PED-ANOVA.", no_args_is_help=True, rich_markup_mode=None)
+for command in (_importance.hyperparameters, _importance.features, _importance.steps):
+    importance.command()(command)
+app.add_typer(importance, name="importance")
 
 
 def _print_version(wanted: bool) -> None:

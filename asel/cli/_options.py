@@ -21,6 +21,10 @@ Models = Annotated[
     list[str] | None, Option("--model", "-m", metavar="MODEL", help="See `asel models`. Repeatable.")
 ]
 Suite = Annotated[str | None, Option(metavar="NAME", help="default, python or aslib-2014.")]
+OneModel = Annotated[str | None, Option("--model", "-m", metavar="MODEL", help="See `asel models`.")]
+Decimal = Annotated[
+    str | None, Option(metavar=".|,", help="The decimal mark, where a table leaves it unclear.")
+]
 Out = Annotated[Path | None, Option(metavar="DIR", help="A folder for the results.")]
 Formatted = Annotated[Format, Option("--format", help="How to print the table.")]
 RawNames = Annotated[bool, Option("--raw-names", help="In CSV, put no apostrophe before names like =x.")]
@@ -46,10 +50,13 @@ _SHARED = {
     "cutoff": _option(
         float | None, None, "The cutoff of an .rds file; 0 if it holds no runtimes.", "SECONDS"
     ),
+    "groups": _option(
+        str | None, None, "Instance families: a table of ids and groups, or the word folder.", "FILE"
+    ),
     "jobs": _option(int, 1, "Worker processes; -1 for one per core.", "N"),
     "timeout": _option(float | None, None, "Fail a model that takes longer on one fold.", "SECONDS"),
 }
-TASK = ("measure", "steps", "all_features", "impute", "weights", "repeated_runs", "seed", "cutoff")
+TASK = ("measure", "steps", "all_features", "impute", "weights", "repeated_runs", "seed", "cutoff", "groups")
 EXECUTION = ("jobs", "timeout")
 
 Command = Callable[..., None]

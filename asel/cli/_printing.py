@@ -47,3 +47,13 @@ def print_results(table: pd.DataFrame, style: str, raw_names: bool = False) -> N
         rows = rows.sort_values("gap_closed", ascending=False, kind="stable").drop(columns="scenario")
         print(f"\n{scenario}" if position else scenario)
         print_table(rows.assign(error=rows["error"].map(lambda _: "failed", na_action="ignore")), style)
+
+
+def print_ranked(table: pd.DataFrame, column: str, style: str, raw_names: bool = False) -> None:
+    """For people, `column` gets a bar."""
+    if style == "table":
+        eighths = (table[column] / (table[column].max() or 1) * 16 * 8).round().astype(int)
+        table = table.copy()
+        bars = ["█" * (length // 8) + " ▏▎▍▌▋▊▉"[length % 8] for length in eighths]
+        table.insert(table.columns.get_loc(column) + 1, "", bars)
+    print_table(table, style, raw_names)

@@ -84,7 +84,9 @@ def claimed(folder: Path, record: dict[str, Any]) -> Iterator[dict[str, Any]]:
                 raise InputError(
                     f"{folder} holds another run: {listing(differences)}. Choose another folder."
                 )
-            record |= {key: old[key] | record[key] for key in ("scenarios", "models", "versions")}
+            record = (
+                old | record | {key: old[key] | record[key] for key in ("scenarios", "models", "versions")}
+            )
         for leftover in [*folder.glob(".*.partial"), *folder.glob("work/.*.partial")]:
             leftover.unlink()
         write_record(folder, {**record, "finished": False})

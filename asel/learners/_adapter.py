@@ -25,7 +25,7 @@ class Adapter(BaseEstimator):
     def takes_weights(self) -> bool:
         raise NotImplementedError
 
-    def cluster_count_option(self) -> str | None:
+    def option_names(self) -> list[str]:
         raise NotImplementedError
 
     def versions(self) -> dict[str, str]:

@@ -38,9 +38,8 @@ class MlrLearner(Adapter):
     def takes_weights(self) -> bool:
         return "weights" in _description(self.name)["properties"]
 
-    def cluster_count_option(self) -> str | None:
-        parameters = _description(self.name)["parameters"]
-        return next((name for name in ("centers", "clusters", "k", "N") if name in parameters), None)
+    def option_names(self) -> list[str]:
+        return _description(self.name)["parameters"]
 
     def versions(self) -> dict[str, str]:
         return {name: version[0] for name, version in _description(self.name)["versions"].items()}

@@ -61,7 +61,9 @@ def with_cluster_count(learner: Learner, count: int) -> Learner:
     if isinstance(learner, Pipeline):
         with_cluster_count(learner.steps[-1][1], count)
     elif isinstance(learner, Adapter):
-        if option := learner.cluster_count_option():
+        if option := next(
+            (n for n in ("centers", "clusters", "N", "k") if n in learner.option_names()), None
+        ):
             learner.set_params(options={option: count, **(learner.options or {})})
     else:
         defaults = inspect.signature(type(learner)).parameters

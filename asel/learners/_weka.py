@@ -16,7 +16,7 @@ from asel.learners._adapter import AdaptedClassifier, AdaptedClusterer, AdaptedR
 
 
 class WekaLearner(Adapter):
-    """`name` is the Java class. `random_state` is added to Weka's own default seed, unless -S is given."""
+    """`name` is the Java class. `random_state` is added to Weka's own default seed, unless the options set one."""
 
     def description(self) -> dict[str, Any]:
         return WEKA.call("describe", self.name, self.options or {})
@@ -24,8 +24,8 @@ class WekaLearner(Adapter):
     def takes_weights(self) -> bool:
         return _plain_description(self.name)["weights"]
 
-    def cluster_count_option(self) -> str | None:
-        return "N" if "N" in _plain_description(self.name)["options"] else None
+    def option_names(self) -> list[str]:
+        return _plain_description(self.name)["options"]
 
     def versions(self) -> dict[str, str]:
         return WEKA.call("versions")

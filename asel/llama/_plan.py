@@ -43,9 +43,8 @@ def _learner_plan(learner: Learner, weights: bool, weka_seed: int) -> Plan:
         raise InputError(
             "LLAMA passes no weights to Weka. Compare without them, as in classify-pairs(weights=False)."
         )
-    options, default_seed = dict(learner.options or {}), learner.description()["seed"]
-    if weka_seed and default_seed is not None:
-        options.setdefault("S", default_seed + weka_seed)
+    seeds = {name: value + weka_seed for name, value in learner.description()["seed"].items() if weka_seed}
+    options = seeds | (learner.options or {})
     control = tuple(WEKA.call("option_tokens", learner.name, options))
     return {"weka": learner.name, "type": _MLR_TYPE[str(kind_of(learner))], "control": control or None}
 

@@ -21,6 +21,7 @@ from asel.selectors._baselines import SingleBest, VirtualBest
 from asel.selectors._classify import Classify
 from asel.selectors._cluster import Cluster
 from asel.selectors._regression import Regression
+from asel.tuning._tuned import Tuned
 
 # A name, a selector or a scikit-learn estimator.
 ModelLike = Any
@@ -30,6 +31,7 @@ FAMILIES: dict[str, type[LearnerSelector]] = {
     "regression": Regression,
     "cluster": Cluster,
 }
+_WRAPPERS: dict[str, type[Model]] = {"tuned": Tuned}
 _DEFAULT_FAMILY = {"classifier": "classify", "regressor": "regression", "clusterer": "cluster"}
 _STANDALONE: dict[str, tuple[type[Model], dict[str, Any]]] = {
     "vbs": (VirtualBest, {}),
@@ -79,12 +81,17 @@ def _member(term: Term, family: Term | None) -> Model:
 
 def _named(text: str) -> Model:
     name = parse_name(text)
-    for prefix in name.prefixes:
-        if prefix.name not in FAMILIES:
-            raise unknown("family", prefix.name, FAMILIES)
-    if len(name.prefixes) > 1 or len(name.learners) > 1:
-        raise InputError(f"Cannot read the model {text!r}: expected [FAMILY:]LEARNER[(name=value, ...)].")
-    return _member(name.learners[0], name.prefixes[0] if name.prefixes else None)
+    wrappers = list(name.prefixes)
+    family = wrappers.pop() if wrappers and wrappers[-1].name in FAMILIES else None
+    for prefix in wrappers:
+        if prefix.name in FAMILIES:
+            raise InputError(f"In {text!r}, the family {prefix.name} must come directly before the learner.")
+        if prefix.name not in _WRAPPERS:
+            raise unknown("family", prefix.name, [*FAMILIES, *_WRAPPERS])
+    model = _member(name.learners[0], family)
+    for prefix in reversed(wrappers):
+        model = construct(_WRAPPERS[prefix.name], prefix.name, {**prefix.options, "model": model})
+    return model
 
 
 def label_of(model: ModelLike) -> str:

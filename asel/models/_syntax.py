@@ -54,15 +54,27 @@ def _term(text: str) -> Term:
     match = _TERM.fullmatch(text)
     if not match:
         raise ValueError("expected [FAMILY:]LEARNER[(name=value, ...)]")
+    return Term(match[1], _options(match[2] or ""))
+
+
+def _options(text: str) -> dict[str, Any]:
     options: dict[str, Any] = {}
-    for item in filter(str.strip, _split(match[2] or "", ",")):
+    for item in filter(str.strip, _split(text, ",")):
         option = _OPTION.fullmatch(item)
         if not option:
             raise ValueError(f"expected name=value; got {item.strip()!r}")
         if option[1] in options:
             raise ValueError(f"{option[1]} is given twice")
         options[option[1]] = _literal(option[1], option[2])
-    return Term(match[1], options)
+    return options
+
+
+def parse_options(text: str) -> dict[str, Any]:
+    """`name=value, ...` on its own."""
+    try:
+        return _options(text)
+    except ValueError as error:
+        raise InputError(f"Cannot read {text!r}: {error}.") from None
 
 
 def parse_name(text: str) -> ModelName:

@@ -8,6 +8,7 @@ from asel.errors import InputError, warn
 from asel.scenario._problems import raise_if_used, warn_once_per_file
 from asel.scenario._scenario import Measure, Scenario
 from asel.task._features import column_means, columns_of, encode, per_key, varying
+from asel.task._groups import group_numbers
 from asel.task._runs import Runs, failure_penalty
 from asel.task._settings import Settings
 from asel.task._splits import random_folds
@@ -66,9 +67,9 @@ def make_task(scenario: Scenario, settings: Settings) -> Task:
     cutoff = scenario.cutoff if measure.is_runtime else None
     status = scenario.feature_status
     presolved = status.astype(object) == "presolved" if status is not None and measure.is_runtime else None
-    splits = scenario._splits
+    splits, groups = scenario._splits, group_numbers(settings.groups, scenario.instances)
     if not splits:
-        splits = random_folds(len(scenario.instances), 10, settings.seed)
+        splits = random_folds(groups, 10, settings.seed)
         warn(
             f"{scenario.name} has no cv.arff, so it gets {len(splits)} random folds from seed {settings.seed}."
         )
@@ -92,6 +93,7 @@ def make_task(scenario: Scenario, settings: Settings) -> Task:
         _all_features=settings.all_features,
         _impute=settings.impute,
         _weights=settings.weights,
+        _groups=groups,
         seed=settings.seed,
         _splits=splits,
         _from_r=scenario._from_r,

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Any
 
 from asel.errors import check_choice, check_integer
 
@@ -27,6 +28,7 @@ class Settings:
     average: str = "folds"
     seed: int = 0
     cutoff: float | None = None
+    groups: Any = None
 
     def __post_init__(self) -> None:
         check_choice("impute", self.impute, ("all", "train"))
@@ -35,3 +37,9 @@ class Settings:
         check_integer("seed", self.seed, 0, 10**9)
         object.__setattr__(self, "seed", int(self.seed))
         object.__setattr__(self, "steps", name_list(self.steps))
+        if self.groups is not None:
+            by_id = hasattr(self.groups, "items")
+            groups = (
+                {str(name): str(group) for name, group in self.groups.items()} if by_id else str(self.groups)
+            )
+            object.__setattr__(self, "groups", groups)

@@ -1,12 +1,33 @@
 """Ways to split instances into training and test rows."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from asel.errors import InputError
 from asel.scenario._scenario import Split, splits_from_folds
+from asel.task._task import Task
 
 
-def random_folds(count: int, folds: int, seed: int) -> tuple[Split, ...]:
-    if count < 2:
-        raise InputError("Cross-validation needs at least two instances.")
-    return tuple(splits_from_folds(np.random.default_rng(seed).permutation(count) % folds + 1))
+def fold_numbers(groups: np.ndarray, folds: int, rng: np.random.Generator) -> np.ndarray:
+    """A fold for each row. Groups stay whole, and go largest first to the emptiest fold."""
+    _, group, sizes = np.unique(groups, return_inverse=True, return_counts=True)
+    if len(sizes) < 2:
+        raise InputError("Cross-validation needs at least two instances, or two groups of them.")
+    order = rng.permutation(len(sizes))
+    if sizes.max() == 1:
+        return (order % folds + 1)[group]
+    assigned, filled = np.empty(len(sizes), dtype=int), np.zeros(folds)
+    for index in order[np.argsort(-sizes[order], kind="stable")]:
+        assigned[index] = filled.argmin()
+        filled[assigned[index]] += sizes[index]
+    return assigned[group] + 1
+
+
+def random_folds(groups: np.ndarray, folds: int, seed: int) -> tuple[Split, ...]:
+    return tuple(splits_from_folds(fold_numbers(groups, folds, np.random.default_rng(seed))))
+
+
+def inner_task(training: Task, folds: int) -> Task:
+    """Training rows with folds of their own. Copies of a row, and rows of one family, stay together."""
+    return replace(training, _splits=random_folds(training._groups, folds, training.seed))

@@ -40,6 +40,7 @@ class Task:
     _all_features: bool
     _impute: str
     _weights: bool
+    _groups: np.ndarray
     seed: int = 0
     _splits: tuple[Split, ...] = ()
     _from_r: bool = False
@@ -76,6 +77,8 @@ class Task:
     @cached_property
     def _scaling(self) -> Scaling:
         raw = self._raw[:, self._used]
+        if self._impute == "median":
+            return Scaling.learn(raw, pd.DataFrame(raw).median().fillna(0).to_numpy())
         return Scaling.learn(
             raw, self._overall_means[self._used] if self._impute == "all" else column_means(raw)
         )
@@ -118,6 +121,7 @@ class Task:
         arrays = [self._runs.values, self._runs.ok, self._runs.present, self._raw, self._step_costs]
         arrays += [
             self._step_presolves,
+            self._groups,
             *(rows for split in self._splits for rows in (split.train, split.test)),
         ]
         for array in arrays:
@@ -158,13 +162,16 @@ class Task:
             _raw=self._raw[rows],
             _step_costs=self._step_costs[rows],
             _step_presolves=self._step_presolves[rows],
+            _groups=self._groups[rows],
             _splits=(),
         )
-        return subset._imputing_from_own_rows() if self._impute == "train" else subset
+        if self._impute == "all":
+            return subset
+        return replace(subset._with_own_penalty(), _overall_means=column_means(subset._raw))
 
-    def _imputing_from_own_rows(self) -> "Task":
+    def _with_own_penalty(self) -> "Task":
         penalty = failure_penalty(self._runs.values, self.maximize, self.cutoff)
-        return replace(self, _impute="train", _penalty=penalty)
+        return self if penalty == self._penalty else replace(self, _penalty=penalty)
 
     def _with_steps(self, steps: Sequence[str]) -> "Task":
         return replace(self, steps=self._step_rules.in_order(steps))

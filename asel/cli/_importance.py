@@ -1,0 +1,178 @@
+"""Commands that tune and explain."""
+
+import shlex
+import sys
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Exit, Option
+
+import asel
+from asel.cli._options import (
+    EXECUTION,
+    TASK,
+    Decimal,
+    Format,
+    Formatted,
+    OneModel,
+    Out,
+    RawNames,
+    ScenarioArgument,
+    with_options,
+)
+
+Top = Annotated[float, Option(metavar="FRACTION", help="The share of the best that forms the top set.")]
+Plot = Annotated[Path | None, Option(metavar="FILE", help="Save a figure as .svg, .pdf or .png.")]
+_FEATURES_SHOWN = 5
+
+
+@with_options(*TASK, "average", *EXECUTION)
+def tune(
+    scenario: ScenarioArgument,
+    model: Annotated[str, Option("--model", "-m", metavar="MODEL", help="The model to tune.")],
+    trials: Annotated[int, Option(metavar="N", help="Trials in each outer fold.")] = 30,
+    space: Annotated[
+        str | None, Option(help="Such as \"cp=(0.001, 0.1, 'log'), weights=[True, False]\".")
+    ] = None,
+    sampler: Annotated[str, Option(metavar="random|tpe", help="Importances need random trials.")] = "random",
+    inner_folds: Annotated[int, Option(metavar="N", help="Folds that score a trial.")] = 3,
+    out: Out = None,
+    style: Formatted = Format.table,
+    raw_names: RawNames = False,
+    **options: Any,
+) -> None:
+    """Tune a model by nested search, and score it beside the untuned one."""
+    from asel.cli._printing import print_results
+
+    options |= {
+        "space": space,
+        "sampler": sampler,
+        "inner_folds": inner_folds,
+        "out": out,
+        "raw_names": raw_names,
+    }
+    table = asel.tune(scenario, model, trials, **options).table
+    print_results(table, style, raw_names)
+    raise Exit(int(table["error"].notna().any()))
+
+
+def _check_plot(plot: Path | None) -> None:
+    if plot:
+        from asel.report._style import figure_format
+
+        figure_format(plot)
+
+
+def _save_plot(plot: Path | None, table: Any) -> None:
+    if plot:
+        from asel.report._importance import feature_figure, share_figure
+        from asel.report._style import save_figure
+
+        save_figure((share_figure if "share" in table else feature_figure)(table), plot)
+
+
+def hyperparameters(
+    source: Annotated[Path, Argument(metavar="DIR_OR_CSV", help="A tuning folder, or a table of trials.")],
+    top: Top = 0.1,
+    region: Annotated[float, Option(metavar="FRACTION", help="Below 1 for local importance.")] = 1.0,
+    loss: Annotated[str | None, Option(metavar="COLUMN", help="The table's loss column.")] = None,
+    maximize: Annotated[bool, Option("--maximize", help="Higher is better in that column.")] = False,
+    parameters: Annotated[str | None, Option(metavar="A,B", help="The table's parameter columns.")] = None,
+    log: Annotated[str | None, Option(metavar="A,B", help="Those sampled on a log scale.")] = None,
+    categorical: Annotated[
+        str | None, Option(metavar="A,B", help="Those whose numbers are categories.")
+    ] = None,
+    method: Annotated[str, Option(metavar="grid|kde", help="kde is the slow reference.")] = "grid",
+    decimal: Decimal = None,
+    seed: Annotated[int, Option(metavar="N", help="The seed of the bootstrap.")] = 0,
+    plot: Plot = None,
+    style: Formatted = Format.table,
+    raw_names: RawNames = False,
+) -> None:
+    """Which hyperparameters matter."""
+    from asel.cli._printing import print_ranked
+
+    _check_plot(plot)
+    columns: dict[str, Any] = {"loss": loss, "parameters": parameters, "log": log, "categorical": categorical}
+    table = asel.hyperparameter_importance(
+        source,
+        top=top,
+        region=region,
+        maximize=maximize,
+        method=method,
+        decimal=decimal,
+        seed=seed,
+        **columns,
+    )
+    print_ranked(table.reset_index(), "share", style, raw_names)
+    print(
+        "{top_trials} of {trials} trials form the top set (r = {r:.3g}); {failed} failed.".format(
+            **table.attrs
+        ),
+        file=sys.stderr,
+    )
+    _save_plot(plot, table)
+
+
+@with_options(*TASK, "jobs")
+def features(
+    scenario: ScenarioArgument,
+    model: OneModel = None,
+    top: Top = 0.1,
+    permutations: Annotated[int, Option(metavar="N", help="For the p-values.")] = 999,
+    plot: Plot = None,
+    style: Formatted = Format.table,
+    raw_names: RawNames = False,
+    **options: Any,
+) -> None:
+    """Which features mark where each algorithm wins or, with -m, where a selector goes wrong."""
+    from asel.cli._printing import print_ranked
+
+    _check_plot(plot)
+    table = asel.feature_importance(scenario, model, top=top, permutations=permutations, **options)
+    shown = (
+        table.groupby(table.columns[0]).head(_FEATURES_SHOWN * (3 if model else 1))
+        if style == "table"
+        else table
+    )
+    print_ranked(shown, "importance", style, raw_names)
+    if len(shown) < len(table):
+        print("These are the leading features; --format csv gives them all.", file=sys.stderr)
+    _save_plot(plot, table)
+
+
+@with_options(*TASK, "average", *EXECUTION)
+def steps(
+    scenario: ScenarioArgument,
+    model: OneModel = None,
+    trials: Annotated[int, Option(metavar="N", help="The most sets of steps to try.")] = 64,
+    top: Top = 0.2,
+    plot: Plot = None,
+    style: Formatted = Format.table,
+    raw_names: RawNames = False,
+    **options: Any,
+) -> None:
+    """Which feature steps are worth their cost."""
+    from asel.cli._printing import print_ranked, readable
+
+    _check_plot(plot)
+    found = asel.step_importance(scenario, model, trials=trials, top=top, **options)
+    print_ranked(
+        found.table.assign(in_best=found.table.index.isin(found.best)).reset_index(),
+        "share",
+        style,
+        raw_names,
+    )
+    metric = "par10" if found.results.table["par10"].notna().all() else "performance"
+    chosen, given = map(readable, found.results.table[metric].tolist())
+    best = (
+        f"--steps {shlex.quote(','.join(found.best))}"
+        if found.best
+        else "no features, and the single best solver"
+    )
+    print(
+        f"\nBest set found: {best}\nChoosing steps inside each training fold gives {metric} {chosen} on the test folds, "
+        f"against {given} with the given steps: a gain of {readable(found.gain)}.",
+        file=sys.stdout if style == Format.table else sys.stderr,
+    )
+    _save_plot(plot, found.table)

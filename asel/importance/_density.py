@@ -1,0 +1,96 @@
+"""One parameter's distribution in the top set and in the region, and the divergence between them."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+
+GRID = 50
+_BANDWIDTHS = np.geomspace(0.305, 25, 14)
+_KDE_POINTS = 200
+
+
+def grid_positions(values: np.ndarray) -> tuple[np.ndarray, int]:
+    """Values in units of grid cells, and the number of cells. A few evenly spaced values get a cell each."""
+    low, span = values.min(), np.ptp(values)
+    if span == 0:
+        return np.zeros(len(values)), 1
+    cells = GRID
+    if len(np.unique(values[: 4 * GRID])) < GRID:
+        levels = (np.unique(values) - low) / span
+        steps = levels / np.diff(levels).min()
+        if steps[-1] < GRID and np.allclose(steps, steps.round(), atol=1e-6):
+            cells = round(steps[-1]) + 1
+    return (values - low) * ((cells - 1) / span), cells
+
+
+def nearest_cells(positions: np.ndarray) -> np.ndarray:
+    # The nudge keeps a value that lies between two cells in the same one under other units.
+    return (positions + (0.5 + 1e-9)).astype(np.intp)
+
+
+@lru_cache(maxsize=GRID)
+def _kernels(cells: int) -> np.ndarray:
+    """For each bandwidth, a row per cell that spreads one observation over the grid."""
+    distance = np.subtract.outer(np.arange(cells), np.arange(cells))
+    kernels = np.exp(-0.5 * (distance / _BANDWIDTHS[:, None, None]) ** 2)
+    return kernels / kernels.sum(axis=2, keepdims=True)
+
+
+def _best_bandwidth(top: np.ndarray) -> int:
+    """By the top set's leave-one-out likelihood. A rule of thumb would smooth several optima away."""
+    kernels = _kernels(len(top))
+    others = np.maximum(top @ kernels - np.diagonal(kernels, axis1=1, axis2=2), 0) + 1 / len(top)
+    return int((np.log(others) @ top).argmax())
+
+
+def _main_effect(top: np.ndarray, region: np.ndarray, region_size: int) -> np.ndarray:
+    """r² (a² / b) Σ (p - q)² / q, from the smoothed counts of the trials where the parameter is active."""
+    in_top, in_region = top.sum(axis=-1, keepdims=True), region.sum(axis=-1, keepdims=True)
+    prior = 1 / top.shape[-1]
+    p, q = (top + prior) / (in_top + 1), (region + prior) / (in_region + 1)
+    return (in_top**2 / (np.maximum(in_region, 1) * region_size) * (p - q) ** 2 / q).sum(axis=-1)
+
+
+@dataclass(frozen=True, eq=False)
+class Histogram:
+    """Counts by cell in the top set and in the rest of the region. The last cell holds inactive trials."""
+
+    top: np.ndarray
+    rest: np.ndarray
+    bandwidth: int | None
+
+    @classmethod
+    def count(cls, cells: np.ndarray, size: int, is_top: np.ndarray, smooth: bool) -> "Histogram":
+        top = np.bincount(cells[is_top], minlength=size + 1)
+        rest = np.bincount(cells, minlength=size + 1) - top
+        return cls(top, rest, _best_bandwidth(top[:-1]) if smooth else None)
+
+    def _importance(self, top: np.ndarray, rest: np.ndarray) -> np.ndarray:
+        top, region = top[..., :-1], (top + rest)[..., :-1]
+        if self.bandwidth is not None:
+            # One kernel for both keeps the importance under its ceiling, r (1 - r).
+            kernel = _kernels(top.shape[-1])[self.bandwidth]
+            top, region = top @ kernel, region @ kernel
+        return _main_effect(top, region, self.top.sum() + self.rest.sum())
+
+    def importance(self) -> float:
+        return float(self._importance(self.top, self.rest))
+
+    def resampled(self, count: int, rng: np.random.Generator) -> np.ndarray:
+        """Drawing counts is the same as drawing trials, and takes no longer for a million."""
+        top, rest = (rng.multinomial(part.sum(), part / part.sum(), count) for part in (self.top, self.rest))
+        return self._importance(top, rest)
+
+    def importance_by_kde(self, positions: np.ndarray, is_top: np.ndarray) -> float:
+        """The reference: a kernel on each active trial, without rounding."""
+        assert self.bandwidth is not None
+        points = np.linspace(0, len(self.top) - 2, _KDE_POINTS)
+        top, region = np.zeros(_KDE_POINTS), np.zeros(_KDE_POINTS)
+        for start in range(0, len(positions), 10_000):
+            block = slice(start, start + 10_000)
+            kernels = np.exp(-0.5 * ((points - positions[block, None]) / _BANDWIDTHS[self.bandwidth]) ** 2)
+            kernels /= kernels.sum(axis=1, keepdims=True)
+            top += kernels[is_top[block]].sum(axis=0)
+            region += kernels.sum(axis=0)
+        return float(_main_effect(top, region, self.top.sum() + self.rest.sum()))

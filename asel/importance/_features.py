@@ -1,0 +1,161 @@
+"""Which features mark where an algorithm wins, or where a selector goes wrong."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.stats import rankdata
+
+from asel.errors import InputError, check_integer, listing, warn
+from asel.evaluation._executor import executor
+from asel.evaluation._loop import cross_validate
+from asel.evaluation._scoring import judged_losses
+from asel.importance._ped_anova import FEWEST_TOP, best_fraction
+from asel.models._resolve import ModelLike, label_of, resolve
+from asel.selectors._baselines import SingleBest
+from asel.study._sources import ScenarioLike, checked, task_from
+from asel.task._task import Task
+
+# Five bins by rank, since features are heavy-tailed and tied, and one for missing values.
+_BINS = 6
+_MISSING = _BINS - 1
+
+
+def _gains(task: Task) -> dict[str, np.ndarray]:
+    losses = task._judged(task._price(()))
+    single_best = SingleBest().hindsight(task)[0, 0]
+    gains = losses[:, [single_best]] - losses
+    return {name: gains[:, column] for column, name in enumerate(task.algorithms) if column != single_best}
+
+
+def _regret(task: Task, model: ModelLike, jobs: int) -> np.ndarray:
+    label = label_of(model)
+    with executor(jobs) as run:
+        (evaluation,) = cross_validate(
+            [(task, {label: checked(resolve(model), label, task)})], [task.seed], run
+        )
+    total, tested = np.zeros((2, len(task.instances)))
+    for split, decision in zip(task._splits, evaluation.of_seed(task.seed), strict=True):
+        attainable = task._judged(task._price(decision.steps, decision.presolvers, split.test)).min(axis=1)
+        total[split.test] += judged_losses(task, split.test, decision) - attainable
+        tested[split.test] += 1
+    if not tested.all():
+        raise InputError("Every instance must be in a test fold, and these splits leave some out.")
+    return total / tested
+
+
+def _binned(raw: np.ndarray) -> np.ndarray:
+    quantiles = (rankdata(raw, axis=0, nan_policy="omit") - 0.5) / np.maximum((~np.isnan(raw)).sum(axis=0), 1)
+    return np.where(np.isnan(raw), _MISSING, quantiles * _MISSING).astype(int)
+
+
+class _Divergence:
+    """Each feature's divergence between a top set and all instances, less what noise would give."""
+
+    def __init__(self, bins: np.ndarray) -> None:
+        self.indicators = (bins[:, :, None] == np.arange(_BINS)).reshape(len(bins), -1).astype(np.float32)
+        self.overall = self.indicators.mean(axis=0, dtype=float).reshape(-1, _BINS)
+        self.freedom = (self.overall > 0).sum(axis=1) - 1
+
+    def shares(self, tops: np.ndarray) -> np.ndarray:
+        counts = (tops.astype(np.float32) @ self.indicators).astype(float)
+        return (counts / tops.sum(axis=1, keepdims=True)).reshape(len(tops), -1, _BINS)
+
+    def __call__(self, tops: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The excess divergence, and the same in standard deviations of noise, for comparing across top sets."""
+        divergence = ((self.shares(tops) - self.overall) ** 2 / np.maximum(self.overall, 1e-12)).sum(axis=2)
+        count, size = tops.shape[1], tops.sum(axis=1, keepdims=True)
+        noise = (count - size) / (size * (count - 1))
+        excess = divergence - self.freedom * noise
+        return excess, excess / (noise * np.sqrt(2 * np.maximum(self.freedom, 1)))
+
+
+def _null_maxima(
+    divergence: _Divergence, tops: np.ndarray, groups: np.ndarray, count: int, seed: int
+) -> np.ndarray:
+    """The largest statistic over all features and top sets, with instances shuffled within their groups."""
+    rng, by_group = np.random.default_rng(seed), np.argsort(groups, kind="stable")
+    maxima = []
+    block = max(1, min(100, 5_000_000 // tops.size))
+    for start in range(0, count, block):
+        orders = np.empty((min(block, count - start), len(groups)), dtype=int)
+        orders[:, by_group] = np.argsort(groups + rng.random(orders.shape), axis=1)
+        shuffled = tops[:, orders].reshape(-1, len(groups))
+        maxima.append(divergence(shuffled)[1].reshape(len(tops), len(orders), -1).max(axis=(0, 2)))
+    return np.concatenate(maxima)
+
+
+def _direction(values: np.ndarray, bins: np.ndarray, surplus: np.ndarray) -> tuple[str, str]:
+    """Where the top set lies: in a word, and as the range of its most crowded bin."""
+    peak = int(surplus.argmax())
+    if peak == _MISSING:
+        return "missing", "missing"
+    occupied = np.unique(bins[bins != _MISSING])
+    low, high = occupied[0], occupied[-1]
+    if peak in (low, high) and min(surplus[low], surplus[high]) > surplus[peak] / 2 and len(occupied) > 2:
+        word = "extremes"
+    elif len(occupied) == 1:
+        word = "present"
+    else:
+        lean = (
+            surplus[occupied]
+            @ np.linspace(-1, 1, len(occupied))
+            / max(np.abs(surplus[occupied]).sum(), 1e-12)
+        )
+        word = "high" if lean > 0.25 or peak == high else "low" if lean < -0.25 or peak == low else "middle"
+    inside = values[bins == peak]
+    return word, f"{inside.min():.4g} to {inside.max():.4g}"
+
+
+def feature_importance(
+    scenario: ScenarioLike,
+    model: ModelLike = None,
+    *,
+    top: float = 0.1,
+    permutations: int = 999,
+    jobs: int = 1,
+    **options: Any,
+) -> pd.DataFrame:
+    """For each algorithm, the features of the instances where it gains most over the single best.
+
+    With a model, those of the instances where its out-of-fold regret is highest. P-values are corrected for
+    all rows of the table. With the option `groups`, instances are permuted only within their family.
+    """
+    if not 0 < top < 1:
+        raise InputError(f"top must be between 0 and 1; got {top}.")
+    check_integer("permutations", permutations, 19, 10**6)
+    task, _ = task_from(scenario, options)
+    if not len(task._used):
+        raise InputError(f"{task.name} has no feature that varies in the steps {list(task.steps)}.")
+    gains = _gains(task) if model is None else {label_of(model): _regret(task, model, jobs)}
+    sets = {name: (gain >= -best_fraction(-gain, top)) & (gain > 0) for name, gain in gains.items()}
+    usable = {name: members for name, members in sets.items() if FEWEST_TOP <= members.sum() < len(members)}
+    if not usable:
+        what = "No algorithm beats the single best" if model is None else "The model does not go wrong"
+        raise InputError(
+            f"{what} on at least {FEWEST_TOP} instances of the top {top:.0%}. There is nothing to explain."
+        )
+    if rare := sets.keys() - usable.keys():
+        warn(f"Left out, with fewer than {FEWEST_TOP} wins over the single best: {listing(sorted(rare))}.")
+    raw, tops = task._raw[:, task._used], np.array(list(usable.values()))
+    bins = _binned(raw)
+    divergence = _Divergence(bins)
+    (excess, statistics), surplus = divergence(tops), divergence.shares(tops) - divergence.overall
+    groups = task._groups if options.get("groups") is not None else np.zeros(len(raw), dtype=int)
+    maxima = _null_maxima(divergence, tops, groups, permutations, task.seed)
+    rows = [
+        (
+            name,
+            feature,
+            tops[row].mean() ** 2 * max(0.0, excess[row, column]),
+            (1 + np.sum(maxima >= statistics[row, column] - 1e-9)) / (1 + permutations),
+            *_direction(raw[:, column], bins[:, column], surplus[row, column]),
+            int(tops[row].sum()),
+        )
+        for row, name in enumerate(usable)
+        for column, feature in sorted(enumerate(task.feature_names), key=lambda pair: -excess[row, pair[0]])
+    ]
+    subject = "algorithm" if model is None else "model"
+    return pd.DataFrame(
+        rows, columns=[subject, "feature", "importance", "p_value", "direction", "peak", "instances"]
+    )

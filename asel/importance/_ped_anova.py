@@ -1,0 +1,197 @@
+"""PED-ANOVA (Watanabe, Bansal and Hutter, IJCAI 2023)."""
+
+import math
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from asel.errors import InputError, check_choice, check_integer, unknown, warn
+from asel.importance._density import Histogram, grid_positions, nearest_cells
+from asel.task._settings import name_list
+
+FEWEST_TOP = 5
+_COMFORTABLE_TOP = 20
+
+
+def best_fraction(loss: np.ndarray, fraction: float) -> float:
+    """The worst loss among the best `fraction` of trials."""
+    position = max(0, math.ceil(fraction * len(loss) - 1e-9) - 1)
+    return np.partition(loss, position)[position]
+
+
+def _top_and_region(loss: np.ndarray, top: float, region: float) -> tuple[np.ndarray, np.ndarray]:
+    if len(loss) and loss.min() == loss.max():
+        raise InputError("Every trial has the same loss, so no parameter matters.")
+    if len(loss) < FEWEST_TOP:
+        raise InputError(
+            f"There are only {len(loss)} finished trials. At least {math.ceil(FEWEST_TOP / top)} are needed."
+        )
+    top_edge, region_edge = best_fraction(loss, top), best_fraction(loss, region)
+    # On a plateau, keeping ties would make the top set the whole region.
+    is_top = loss < top_edge if top_edge == region_edge else loss <= top_edge
+    size = int(is_top.sum())
+    if size < FEWEST_TOP:
+        tied = top_edge == region_edge and (loss == top_edge).sum() > 1
+        advice = (
+            "The others in the region tie"
+            if tied
+            else f"Run at least {math.ceil(FEWEST_TOP / top)} trials, or raise top"
+        )
+        raise InputError(
+            f"Only {size} of {len(loss)} trials are in the top set, and {FEWEST_TOP} are needed. {advice}."
+        )
+    if size < _COMFORTABLE_TOP:
+        warn(f"Only {size} trials are in the top set, so a parameter without effect can take a large share.")
+    return is_top, loss <= region_edge
+
+
+def _numbers(name: object, column: pd.Series) -> np.ndarray | None:
+    """The column as numbers, or None if it holds categories."""
+    if isinstance(column.dtype, pd.CategoricalDtype) or pd.api.types.is_bool_dtype(column):
+        return None
+    if column.dtype.kind in "mM":
+        raise InputError(f"{name} holds times, and is no parameter. Leave it out.")
+    if not pd.api.types.is_numeric_dtype(column):
+        present = column.dropna()
+        parsed = pd.to_numeric(present.astype(str), errors="coerce")
+        if parsed.notna().mean() < 0.5:
+            return None
+        if parsed.isna().any():
+            text = present[parsed.isna()].iloc[0]
+            raise InputError(
+                f"{name} is mostly numbers, but holds {text!r}. If it holds categories, list it in `categorical`."
+            )
+    values = pd.to_numeric(column).to_numpy(dtype=float, na_value=np.nan)
+    if np.isinf(values).any():
+        raise InputError(
+            f"{name} holds an infinite value. List it in `categorical`, or leave those trials out."
+        )
+    return values
+
+
+def _estimate(
+    name: object, column: pd.Series, in_region: Any, is_top: np.ndarray, scale: str, method: str
+) -> tuple[float, Histogram]:
+    values = None if scale == "categorical" else _numbers(name, column)
+    if values is None:
+        codes, levels = pd.factorize(column)
+        size = max(1, len(levels))
+        histogram = Histogram.count(np.where(codes < 0, size, codes)[in_region], size, is_top, smooth=False)
+        return histogram.importance(), histogram
+    active = ~np.isnan(values)
+    present = values if active.all() else values[active]
+    if scale == "log":
+        if (present <= 0).any():
+            raise InputError(f"{name} has values that are not positive, so it cannot be on a log scale.")
+        present = np.log(present)
+    positions, size = grid_positions(present) if len(present) else (present, 1)
+    sample = positions[:1000]
+    if (
+        size > 20
+        and scale != "log"
+        and present.min() > 0
+        and np.mean(sample < 1) > 0.3
+        and len(np.unique(sample)) > 20
+    ):
+        warn(
+            f"Many values of {name} crowd the low end of its range. If it was sampled on a log scale, list it in `log`."
+        )
+    if len(present) < len(values):
+        positions, known = np.full(len(values), float(size)), positions
+        positions[active] = known
+    positions, active = positions[in_region], active[in_region]
+    histogram = Histogram.count(nearest_cells(positions), size, is_top, smooth=True)
+    if method == "kde":
+        return histogram.importance_by_kde(positions[active], is_top[active]), histogram
+    return histogram.importance(), histogram
+
+
+def _losses(parameters: pd.DataFrame, loss: Any) -> tuple[pd.DataFrame, np.ndarray]:
+    if isinstance(loss, str):
+        if loss not in parameters:
+            raise unknown("loss column", loss, map(str, parameters.columns))
+        parameters, loss = parameters.drop(columns=loss), parameters[loss]
+    if isinstance(loss, pd.Series) and not loss.index.equals(parameters.index) and loss.index.is_unique:
+        same_rows = len(loss) == len(parameters) and parameters.index.isin(loss.index).all()
+        loss = loss.reindex(parameters.index) if same_rows else loss
+    try:
+        values = pd.to_numeric(pd.Series(loss)).to_numpy(dtype=float, na_value=np.nan)
+    except (ValueError, TypeError) as error:
+        raise InputError(f"The loss must be one number per trial: {error}") from None
+    if len(values) != len(parameters) or not len(parameters.columns) or not parameters.columns.is_unique:
+        raise InputError(
+            f"Expected distinct parameter columns and a loss for each of their {len(parameters)} rows."
+        )
+    return parameters, values
+
+
+def _interval(estimate: np.ndarray, deviations: np.ndarray, ceiling: float) -> tuple[np.ndarray, np.ndarray]:
+    """Reflected about the estimate, since resampling adds noise, and noise always raises a divergence."""
+    low, high = estimate - np.quantile(deviations, [0.975, 0.025], axis=0)
+    return np.clip(low, 0, estimate), np.clip(high, estimate, np.maximum(ceiling, estimate))
+
+
+def ped_anova(
+    parameters: pd.DataFrame,
+    loss: Any,
+    top: float = 0.1,
+    region: float = 1.0,
+    *,
+    maximize: bool = False,
+    log: Iterable[str] | str = (),
+    categorical: Iterable[str] | str = (),
+    method: str = "grid",
+    bootstrap: int = 200,
+    seed: int = 0,
+) -> pd.DataFrame:
+    """How much each parameter sets the best `top` of the trials apart from the best `region` of them.
+
+    `loss` has a value per row, or names a column. A missing parameter value means inactive, and a loss that
+    is not finite a failed trial. The result is indexed by parameter, most important first, with 95%
+    intervals unless `bootstrap` is 0. Its `attrs` hold the counts of trials and r, the top set's share.
+    """
+    if not 0 < top < region <= 1:
+        raise InputError(
+            f"top must be above 0 and below region, and region at most 1; got {top} and {region}."
+        )
+    check_choice("method", method, ("grid", "kde"))
+    check_integer("bootstrap", bootstrap, 0, 100_000)
+    parameters, losses = _losses(pd.DataFrame(parameters), loss)
+    scales = dict.fromkeys(name_list(log) or (), "log") | dict.fromkeys(
+        name_list(categorical) or (), "categorical"
+    )
+    for name in scales.keys() - set(parameters.columns):
+        raise unknown("parameter", name, map(str, parameters.columns))
+    finished = np.isfinite(losses)
+    if not finished.all():
+        warn(f"{np.sum(~finished)} of {len(losses)} trials failed, and are left out.")
+        parameters, losses = parameters[finished], losses[finished]
+    is_top, in_region = _top_and_region(-losses if maximize else losses, top, region)
+    rows = slice(None) if in_region.all() else in_region
+    is_top = is_top[rows]
+    estimates = [
+        _estimate(name, column, rows, is_top, scales.get(name, ""), method)
+        for name, column in parameters.items()
+    ]
+    importance, r = np.array([value for value, _ in estimates]), float(is_top.mean())
+    if not importance.sum() > 1e-15:
+        raise InputError("No parameter differs between the top set and the region. Do they vary at all?")
+    table = {"importance": importance, "share": importance / importance.sum()}
+    if bootstrap:
+        rng = np.random.default_rng(seed)
+        deviations = np.column_stack([h.resampled(bootstrap, rng) - h.importance() for _, h in estimates])
+        table["importance_low"], table["importance_high"] = _interval(importance, deviations, r * (1 - r))
+        reflected = np.maximum(importance - deviations, 0)
+        shares = reflected / np.maximum(reflected.sum(axis=1, keepdims=True), 1e-300)
+        table["share_low"], table["share_high"] = _interval(table["share"], table["share"] - shares, 1)
+    result = pd.DataFrame(table, pd.Index(parameters.columns, name="parameter"))
+    result = result.sort_values("importance", ascending=False, kind="stable")
+    result.attrs = {
+        "trials": len(losses),
+        "failed": int(np.sum(~finished)),
+        "top_trials": int(is_top.sum()),
+        "r": r,
+    }
+    return result

@@ -1,0 +1,109 @@
+"""Which feature steps are worth their cost."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from asel.errors import FitError, InputError, check_integer
+from asel.evaluation._executor import executor
+from asel.evaluation._loop import cross_validate
+from asel.evaluation._results import Results, collect, judged_metric
+from asel.importance._hyperparameters import comparable
+from asel.importance._ped_anova import ped_anova
+from asel.models._resolve import ModelLike, label_of, resolve
+from asel.study._sources import ScenarioLike, checked, task_from
+from asel.task._task import Task
+from asel.tuning._nested import search, trial_table
+
+_MODEL = "py.regr.randomForest(ntree=20)"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class StepImportance:
+    """`best` is the best set found. `gain` is what choosing steps this way saves on unseen folds, per instance."""
+
+    table: pd.DataFrame
+    best: tuple[str, ...]
+    gain: float
+    results: Results
+
+    def __repr__(self) -> str:
+        return f"{self.table.to_string()}\nbest={self.best}, gain={self.gain:.4g}"
+
+
+def _candidates(task: Task, count: int) -> list[tuple[str, ...]]:
+    """The chosen steps first, then none, then distinct random sets, each with the steps that it requires."""
+    rules, rng = task._step_rules, np.random.default_rng(task.seed)
+    found = dict.fromkeys([task.steps, ()])
+    for _ in range(50 * count):
+        if len(found) < count:
+            found[rules.in_order(name for name in rules.names if rng.random() < 0.5)] = None
+    return list(found)
+
+
+def _step_table(
+    task: Task, trials: pd.DataFrame, candidates: list[tuple[str, ...]], top: float
+) -> pd.DataFrame:
+    rules, folds = task._step_rules, [trials["repetition"], trials["fold"]]
+    on = pd.DataFrame(
+        {name: [name in candidates[number] for number in trials["trial"]] for name in rules.names}
+    )
+    table = ped_anova(on, comparable(trials["loss"], folds), max(top, 1 / len(candidates)), bootstrap=0)
+    # Least squares, so that a step is not credited with the effect of those drawn along with it.
+    design = np.column_stack([on - on.mean(), np.ones(len(on))]).astype(float)
+    effect = pd.Series(np.linalg.lstsq(design, trials["loss"])[0][:-1], on.columns)
+    return table.rename_axis("step").assign(
+        effect=effect.map(lambda change: "helps" if change < 0 else "hurts"),
+        loss_change=effect,
+        mean_cost=pd.Series(task._step_costs.mean(axis=0), rules.names),
+        requires=pd.Series({name: ",".join(step.requires) for name, step in rules.by_name.items()}),
+    )
+
+
+def step_importance(
+    scenario: ScenarioLike,
+    model: ModelLike = None,
+    *,
+    trials: int = 64,
+    top: float = 0.2,
+    jobs: int = 1,
+    timeout: float | None = None,
+    **options: Any,
+) -> StepImportance:
+    """Cross-validate up to `trials` sets of feature steps inside each training fold, with their costs charged."""
+    check_integer("trials", trials, 4, 100_000)
+    if not 0 < top < 1:
+        raise InputError(f"top must be between 0 and 1; got {top}.")
+    task, settings = task_from(scenario, options)
+    if task._all_features:
+        raise InputError("With --all-features the steps change no feature. Leave it out.")
+    if len(task._step_rules.names) < 2:
+        raise InputError(
+            f"{task.name} has one feature step. To see if it pays, compare a selector with sbs-par10."
+        )
+    label = label_of(model or _MODEL)
+    plain, candidates = checked(resolve(model or _MODEL), label, task), _candidates(task, trials)
+    with executor(jobs, timeout) as run:
+        searched, by_split = search(
+            task,
+            plain,
+            lambda _, number, __: {"steps": candidates[number]},
+            [range(len(candidates))],
+            3,
+            run,
+            None,
+        )
+        found = trial_table(task, by_split)
+        for failed in found[found["error"].notna()].itertuples():
+            raise FitError(
+                f"{task.name}, {label}, fold {failed.fold}, steps {failed.params_steps}: {failed.error}"
+            )
+        models = {"steps chosen in each fold": searched, "the given steps": plain}
+        results = collect(cross_validate([(task, models)], [task.seed], run), settings, {})
+    for error in results.table["error"].dropna():
+        raise FitError(error)
+    chosen, given = task._as_loss(results.table[judged_metric(task)].to_numpy())
+    best = candidates[int(found.groupby("trial")["loss"].mean().argmin())]
+    return StepImportance(_step_table(task, found, candidates, top), best, float(given - chosen), results)

@@ -1,0 +1,3 @@
+"""Figures and the HTML page."""
+
+__all__: list[str] = []

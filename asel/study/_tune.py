@@ -1,0 +1,101 @@
+"""`asel.tune`."""
+
+from collections.abc import Mapping
+from contextlib import ExitStack
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from asel._files import PathLike, write_text
+from asel._spreadsheet import to_csv
+from asel.errors import warn
+from asel.evaluation._executor import executor
+from asel.evaluation._folder import claimed
+from asel.evaluation._loop import cross_validate
+from asel.evaluation._results import Results, collect
+from asel.evaluation._store import FinishedFolds, write_results
+from asel.models._resolve import ModelLike, fingerprint, label_of, resolve
+from asel.models._syntax import parse_options
+from asel.selectors._base import Model
+from asel.study._benchmark import run_record
+from asel.study._sources import ScenarioLike, checked, task_from
+from asel.tuning._nested import search, trial_table
+from asel.tuning._tuned import Tuned
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Tuning:
+    """`results` sets the tuned model beside the untuned one, on test folds that the search never saw.
+
+    `model` repeats the search on whatever it is trained on, so it can be benchmarked or fitted.
+    """
+
+    results: Results
+    trials: pd.DataFrame
+    model: Model
+
+    @property
+    def table(self) -> pd.DataFrame:
+        return self.results.table
+
+    @property
+    def best(self) -> pd.DataFrame:
+        """The trial that each fold chose."""
+        return self.trials[self.trials["chosen"]].drop(columns=["chosen", "error"]).reset_index(drop=True)
+
+    def __repr__(self) -> str:
+        return repr(self.results)
+
+
+def tune(
+    scenario: ScenarioLike,
+    model: ModelLike,
+    trials: int = 30,
+    *,
+    space: Mapping[str, Any] | str | None = None,
+    sampler: str = "random",
+    inner_folds: int = 3,
+    out: PathLike | None = None,
+    raw_names: bool = False,
+    jobs: int = 1,
+    timeout: float | None = None,
+    **options: Any,
+) -> Tuning:
+    """Search a model's parameters inside each training fold, with `trials` trials a fold."""
+    task, settings = task_from(scenario, options)
+    label, plain = label_of(model), resolve(model)
+    tuned = Tuned(
+        plain, trials, parse_options(space) if isinstance(space, str) else space, sampler, inner_folds
+    )
+    checked(tuned, label, task)
+    given = {
+        name: value for name, value in tuned.get_params(deep=False).items() if name not in ("model", "trials")
+    }
+    changed = "".join(
+        f", {name}={value!r}" for name, value in given.items() if value != getattr(Tuned(plain), name)
+    )
+    record = run_record("tune", [task], settings, raw_names, {label: fingerprint(model, plain)}, [plain])
+    dimensions = {name: asdict(dimension) for name, dimension in tuned._space(task).items()}
+    record["settings"] |= {"scenario": task.name, "model": label, **given, "space": dimensions}
+    rounds = (
+        [range(trials)] if sampler == "random" else [range(number, number + 1) for number in range(trials)]
+    )
+    folder = None if out is None else Path(out)
+    with ExitStack() as stack:
+        run = stack.enter_context(executor(jobs, timeout))
+        stored = stack.enter_context(claimed(folder, record)) if folder else record
+        searched, by_split = search(task, plain, tuned._proposer(task), rounds, inner_folds, run, folder)
+        table = trial_table(task, by_split)
+        models = {f"tuned(trials={trials}{changed}):{label}": searched, label: plain}
+        evaluations = cross_validate([(task, models)], [task.seed], run, FinishedFolds(folder) if folder else None)
+        results = collect(evaluations, settings, record)
+        if folder:
+            longest = max(trials, stored.get("trials", 0))
+            if trials == longest:
+                write_text(folder / "trials.csv", to_csv(table, raw_names))
+            write_results(folder, results, {**stored, "trials": longest})
+    for error in results.table["error"].dropna():
+        warn(error)
+    return Tuning(results, table, tuned)

@@ -1,0 +1,31 @@
+"""Families of instances."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import pandas as pd
+
+from asel.errors import InputError, listing
+from asel.scenario._sheet import read_sheet
+
+
+def _from_file(path: str) -> Mapping[str, object]:
+    sheet = read_sheet(path)
+    family = sheet.find(["group", "family"])
+    ids = sheet.id_column(others=[family])
+    others = [name for name in sheet.columns if name != ids]
+    if family is None and len(others) != 1:
+        raise InputError(f"{path} needs a column of instance ids and one called group.")
+    return dict(zip(sheet.unique_names(ids), sheet.names(family or others[0]), strict=True))
+
+
+def group_numbers(groups: str | Mapping[str, object] | None, instances: Sequence[str]) -> np.ndarray:
+    """`groups` is a table's path, a mapping from ids, or "folder" for the directory in each id."""
+    if groups is None:
+        return np.arange(len(instances))
+    if groups == "folder":
+        groups = {instance: instance.rpartition("/")[0] for instance in instances}
+    known = _from_file(groups) if isinstance(groups, str) else groups
+    if absent := [instance for instance in instances if instance not in known]:
+        raise InputError(f"These instances have no group: {listing(absent)}.")
+    return pd.factorize(pd.Series([known[instance] for instance in instances]))[0]

@@ -1,0 +1,3 @@
+"""Search spaces, and the nested search."""
+
+__all__: list[str] = []

@@ -1,0 +1,85 @@
+"""The search space of each learner in the suites."""
+
+from typing import Any
+
+from asel.errors import InputError
+from asel.learners._adapter import Adapter
+from asel.learners._python import original_of
+from asel.learners._traits import Learner, weight_argument
+from asel.selectors._base import Model
+from asel.task._task import Task
+from asel.tuning._parameters import tuned_selector
+
+_BOTH = [False, True]
+_SEARCHES = [f"weka.classifiers.bayes.net.search.local.{name}" for name in ("K2", "TAN")]
+
+
+def _spaces(features: int, algorithms: int) -> dict[str, dict[str, Any]]:
+    clusters = (2, 6 * algorithms, "log")
+    sizes = {"minsplit": (2, 60, "log"), "minbucket": (1, 30, "log")}
+    rpart = {"cp": (1e-4, 0.1, "log"), **sizes, "maxdepth": (2, 30)}
+    forest = {"ntree": (50, 500, "log"), "mtry": (1, features, "log"), "nodesize": (1, 30, "log")}
+    return {
+        "AdaBoostM1": {
+            "I": (5, 200, "log"),
+            "W": [f"weka.classifiers.trees.{n}" for n in ("DecisionStump", "REPTree")],
+        },
+        "BayesNet": {"Q": _SEARCHES, "impute": ["train", "median"]},
+        "IBk": {"K": (1, 40, "log"), "I": _BOTH},
+        "OneR": {"B": (1, 60, "log")},
+        "RandomTree": {"K": (1, features, "log"), "M": (1, 30, "log"), "depth": (2, 30)},
+        "J48": {
+            "U": _BOTH,
+            "C": {"low": 0.01, "high": 0.5, "log": True, "when": {"U": False}},
+            "M": (1, 40, "log"),
+        },
+        "JRip": {"F": (2, 8), "N": (1.0, 20.0, "log"), "O": (1, 4)},
+        "EM": {"N": clusters, "M": (1e-6, 0.5, "log")},
+        "FarthestFirst": {"N": clusters},
+        "SimpleKMeans": {
+            "N": clusters,
+            "init": [0, 1, 3],
+            "A": ["weka.core.EuclideanDistance", "weka.core.ManhattanDistance"],
+        },
+        "classif.ctree": {"mincriterion": (0.05, 0.99), **sizes, "testtype": ["Bonferroni", "Univariate"]},
+        "classif.ksvm": {"C": (2.0**-5, 2.0**10, "log"), "sigma": (2.0**-12, 2.0**3, "log")},
+        # Its one parameter in mlr, laplace, does nothing for numeric features.
+        "classif.naiveBayes": {"impute": ["train", "median"]},
+        "classif.randomForest": forest,
+        "classif.rpart": rpart,
+        "regr.earth": {"nk": (5, 81, "log"), "penalty": (0.0, 6.0), "thresh": (1e-4, 0.03, "log")},
+        "regr.lm": {"tol": (1e-7, 0.3, "log")},
+        "regr.randomForest": forest,
+        "regr.rpart": rpart,
+    }
+
+
+def _fixed(learner: Learner) -> set[str]:
+    if isinstance(learner, Adapter):
+        return set(learner.options or ())
+    defaults = type(learner)().get_params()
+    return {name for name, value in learner.get_params().items() if value != defaults[name]}
+
+
+def default_space(model: Model, task: Task) -> dict[str, Any]:
+    """What the user has set in the model's name stays as it is."""
+    selector = tuned_selector(model)
+    learner = getattr(selector, "learner", None)
+    name = learner.name if isinstance(learner, Adapter) else original_of(learner) or ""
+    key = name.rpartition(".")[2] if name.startswith("weka.") else name
+    space = _spaces(max(1, len(task._used)), len(task.algorithms)).get(key)
+    if space is None:
+        raise InputError('it has no built-in search space. Give one, as in --space "max_depth=(2, 20)".')
+    if key == "classif.naiveBayes" and not isinstance(learner, Adapter):
+        space["threshold"] = (1e-6, 0.5, "log")
+    # party takes only whole weights.
+    if getattr(selector, "weights", False) is None and weight_argument(learner) and key != "classif.ctree":
+        space["weights"] = _BOTH
+    fixed = _fixed(learner)
+    if key == "J48" and fixed & {"C", "U", "R"}:
+        fixed |= {"C", "U"}
+    if not space.keys() - fixed:
+        raise InputError(
+            "its name fixes every parameter of the built-in search space. Give one with --space."
+        )
+    return {name: dimension for name, dimension in space.items() if name not in fixed}
