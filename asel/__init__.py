@@ -10,6 +10,8 @@ from asel._version import __version__
 from asel.errors import AselError, AselWarning, FitError, InputError, MissingBackendError
 
 if TYPE_CHECKING:
+    from asel.analysis._compare import compare
+    from asel.analysis._portfolio import portfolio
     from asel.evaluation._results import Results
     from asel.evaluation._store import read_results
     from asel.exchange._import import read_llama
@@ -23,6 +25,7 @@ if TYPE_CHECKING:
     from asel.selectors._base import Selector
     from asel.study._benchmark import benchmark
     from asel.study._export import to_llama, write_llama
+    from asel.study._score import score
     from asel.study._tune import tune
     from asel.task._task import Task
 
@@ -32,13 +35,16 @@ _HOMES = {
     "Selector": "selectors._base",
     "Task": "task._task",
     "benchmark": "study._benchmark",
+    "compare": "analysis._compare",
     "feature_importance": "importance._features",
     "hyperparameter_importance": "importance._hyperparameters",
     "parity": "llama._parity",
     "ped_anova": "importance._ped_anova",
+    "portfolio": "analysis._portfolio",
     "read_llama": "exchange._import",
     "read_results": "evaluation._store",
     "read_scenario": "scenario._read",
+    "score": "study._score",
     "step_importance": "importance._steps",
     "to_llama": "study._export",
     "tune": "study._tune",
@@ -57,13 +63,16 @@ __all__ = [
     "Task",
     "__version__",
     "benchmark",
+    "compare",
     "feature_importance",
     "hyperparameter_importance",
     "parity",
     "ped_anova",
+    "portfolio",
     "read_llama",
     "read_results",
     "read_scenario",
+    "score",
     "step_importance",
     "to_llama",
     "tune",

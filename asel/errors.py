@@ -47,7 +47,7 @@ def unknown(what: str, name: object, valid: Iterable[str]) -> InputError:
     return InputError(f"Unknown {what} {name!r}. {hint}")
 
 
-def check_choice(what: str, value: object, valid: Iterable[str]) -> None:
+def check_choice(what: str, value: object, valid: Iterable[object]) -> None:
     choices = list(valid)
     if value not in choices:
         raise InputError(f"{what} must be one of {listing(choices)}; got {value!r}.")

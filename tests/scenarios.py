@@ -83,7 +83,14 @@ def random_scenario(folder, count=60, algorithms=("a", "b", "c"), quality=None, 
             for algorithm, time, value in zip(algorithms, times, values.round(3), strict=True)
         }
         features[name] = [x[0], x[1], None if number % 7 == 0 else x[2]]
-    return write_scenario(folder, runs, features, costs, None, [n % folds + 1 for n in range(count)], quality)
+    write_scenario(folder, runs, features, costs, None, [n % folds + 1 for n in range(count)], quality)
+    described = [[name, 1, position] for position, name in enumerate(algorithms)]
+    write_arff(
+        folder / "algorithm_feature_values.arff",
+        ["algorithm STRING", "repetition NUMERIC", "z NUMERIC"],
+        described,
+    )
+    return folder
 
 
 def task_of(folder, **options):

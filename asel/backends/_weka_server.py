@@ -73,7 +73,9 @@ def _tokens(options: Options) -> list[str]:
 def _documented_options(scheme: Any) -> list[tuple[str, str]]:
     """Each option's name and explanation."""
     options = _java("java.util.Collections").list(scheme.listOptions())
-    found = [(re.match(r"\s*-([\w-]+)", str(option.synopsis())), str(option.description())) for option in options]
+    found = [
+        (re.match(r"\s*-([\w-]+)", str(option.synopsis())), str(option.description())) for option in options
+    ]
     return [(match[1].replace("-", "_"), text) for match, text in found if match]
 
 

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from asel._version import __version__
-from asel.cli import _importance, _llama, _run, _setup
+from asel.cli import _analysis, _importance, _llama, _run, _setup
 from asel.errors import AselError, AselWarning, FitError
 
 app = typer.Typer(
@@ -17,7 +17,17 @@ app = typer.Typer(
     no_args_is_help=True,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
-for command in (_run.run, _llama.parity, _llama.export, _importance.tune, _setup.models, _setup.doctor):
+for command in (
+    _run.run,
+    _run.score,
+    _analysis.compare,
+    _analysis.portfolio,
+    _llama.parity,
+    _llama.export,
+    _importance.tune,
+    _setup.models,
+    _setup.doctor,
+):
     app.command()(command)
 
 importance = typer.Typer(help="Explain results with PED-ANOVA.", no_args_is_help=True, rich_markup_mode=None)

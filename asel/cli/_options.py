@@ -21,6 +21,7 @@ Models = Annotated[
     list[str] | None, Option("--model", "-m", metavar="MODEL", help="See `asel models`. Repeatable.")
 ]
 Suite = Annotated[str | None, Option(metavar="NAME", help="default, python or aslib-2014.")]
+IdColumn = Annotated[str | None, Option("--id", metavar="COLUMN", help="The column of instance ids.")]
 OneModel = Annotated[str | None, Option("--model", "-m", metavar="MODEL", help="See `asel models`.")]
 Decimal = Annotated[
     str | None, Option(metavar=".|,", help="The decimal mark, where a table leaves it unclear.")
@@ -53,10 +54,29 @@ _SHARED = {
     "groups": _option(
         str | None, None, "Instance families: a table of ids and groups, or the word folder.", "FILE"
     ),
+    "split": _option(str | None, None, "Such as 'kfold(k=5, repeats=2)', train-test or bootstrap.", "SCHEME"),
+    "algorithms": _option(str | None, None, "Use only these algorithms.", "A,B"),
+    "drop_unsolved": _option(bool, False, "Leave out instances that no algorithm solves."),
+    "seeds": _option(int, 1, "Run this many seeds, from --seed on.", "N"),
+    "par": _option(float | None, None, "Add columns for PAR with this factor.", "K"),
+    "ranking": _option(bool, False, "Add each instance's ranking of algorithms to the predictions."),
     "jobs": _option(int, 1, "Worker processes; -1 for one per core.", "N"),
     "timeout": _option(float | None, None, "Fail a model that takes longer on one fold.", "SECONDS"),
 }
-TASK = ("measure", "steps", "all_features", "impute", "weights", "repeated_runs", "seed", "cutoff", "groups")
+TASK = (
+    "measure",
+    "steps",
+    "all_features",
+    "impute",
+    "weights",
+    "repeated_runs",
+    "seed",
+    "cutoff",
+    "groups",
+    "split",
+    "algorithms",
+    "drop_unsolved",
+)
 EXECUTION = ("jobs", "timeout")
 
 Command = Callable[..., None]

@@ -1,14 +1,27 @@
 """Commands that benchmark."""
 
+from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Argument, Exit
+from typer import Argument, Exit, Option
 
 import asel
-from asel.cli._options import EXECUTION, TASK, Format, Formatted, Models, Out, RawNames, Suite, with_options
+from asel.cli._options import (
+    EXECUTION,
+    TASK,
+    Format,
+    Formatted,
+    IdColumn,
+    Models,
+    Out,
+    RawNames,
+    ScenarioArgument,
+    Suite,
+    with_options,
+)
 
 
-@with_options(*TASK, "average", *EXECUTION)
+@with_options(*TASK, "average", "seeds", "par", "ranking", *EXECUTION)
 def run(
     scenarios: Annotated[list[str], Argument(metavar="SCENARIO...", help="Folders, or scenarios' names.")],
     models: Models = None,
@@ -24,3 +37,23 @@ def run(
     results = asel.benchmark(scenarios, models, suite=suite, out=out, raw_names=raw_names, **options)
     print_results(results.table, style, raw_names)
     raise Exit(2 if results.left_out else int(results.table["error"].notna().any()))
+
+
+@with_options(*TASK, "average", "seeds", "par")
+def score(
+    scenario: ScenarioArgument,
+    picks: Annotated[Path, Argument(metavar="PICKS.csv", help="A table of instance_id and algorithm.")],
+    name: Annotated[str | None, Option(help="The model's name. Default: the file's.")] = None,
+    id_column: IdColumn = None,
+    out: Out = None,
+    style: Formatted = Format.table,
+    raw_names: RawNames = False,
+    **options: Any,
+) -> None:
+    """Score another tool's picks by the same protocol."""
+    from asel.cli._printing import print_results
+
+    results = asel.score(
+        scenario, picks, name=name, id_column=id_column, out=out, raw_names=raw_names, **options
+    )
+    print_results(results.table, style, raw_names)

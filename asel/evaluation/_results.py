@@ -10,6 +10,7 @@ import pandas as pd
 from asel.evaluation._loop import Evaluation, baseline_decisions
 from asel.evaluation._scoring import METRICS, PREDICTION_COLUMNS, averaged, gap_closed, prediction_rows
 from asel.selectors._baselines import SingleBest, VirtualBest
+from asel.task._runs import PAR_FACTOR
 from asel.task._settings import Settings
 from asel.task._task import Task
 
@@ -60,14 +61,40 @@ def gap_ends(task: Task, seed: int) -> pd.DataFrame:
     )
 
 
+def _with_par(predictions: pd.DataFrame, task: Task, factor: float | None) -> pd.DataFrame:
+    if factor is None or task.cutoff is None:
+        return predictions
+    penalised = predictions["performance"] + (factor - 1) * task.cutoff * (1 - predictions["success"])
+    return predictions if factor == PAR_FACTOR else predictions.assign(**{f"par{factor:g}": penalised})
+
+
+def _par_ends(task: Task, settings: Settings) -> tuple[float, float]:
+    """The single best and the virtual best under the user's own factor."""
+    assert settings.par and task.cutoff
+    outcome = task._price(())
+    scores = outcome.performance + (settings.par - 1) * task.cutoff * (1 - outcome.success)
+    ends = np.column_stack([scores[:, scores.mean(axis=0).argmin()], scores.min(axis=1)])
+    folds = [ends[split.test] for split in task._splits]
+    sbs, vbs = np.mean(
+        [fold.mean(axis=0) for fold in folds] if settings.average == "folds" else np.vstack(folds), axis=0
+    )
+    return sbs, vbs
+
+
 def summary(
     task: Task, predictions: pd.DataFrame, ends: pd.DataFrame, settings: Settings
 ) -> dict[str, float]:
     """One model's row of metrics."""
     metric = judged_metric(task)
     model = averaged(predictions, settings.average)
-    sbs, vbs = (averaged(ends[ends["model"] == name], settings.average) for name in ("sbs", "vbs"))
-    return {**model, "gap_closed": gap_closed(model[metric], sbs[metric], vbs[metric])}
+    sbs, vbs = (averaged(ends[ends["model"] == name], settings.average)[metric] for name in ("sbs", "vbs"))
+    row = {**model, "gap_closed": gap_closed(model[metric], sbs, vbs)}
+    for name in model.index.difference(METRICS):
+        row[f"gap_closed_{name}"] = gap_closed(model[name], *_par_ends(task, settings))
+    if settings.seeds > 1:
+        by_seed = [averaged(rows, settings.average)[metric] for _, rows in predictions.groupby("seed")]
+        row["gap_closed_sd"] = float(np.std([gap_closed(value, sbs, vbs) for value in by_seed], ddof=1))
+    return row
 
 
 def result_table(rows: Sequence[dict[str, Any]]) -> pd.DataFrame:
@@ -87,9 +114,11 @@ def collect(evaluations: Sequence[Evaluation], settings: Settings, record: dict[
             "error": evaluation.error or np.nan,
         }
         if not evaluation.error:
-            predictions.append(
-                prediction_rows(task, evaluation.label, settings.seed, evaluation.of_seed(settings.seed))
-            )
+            by_seed = [
+                prediction_rows(task, evaluation.label, seed, evaluation.of_seed(seed), settings.ranking)
+                for seed in settings.all_seeds
+            ]
+            predictions.append(_with_par(pd.concat(by_seed, ignore_index=True), task, settings.par))
             row |= summary(task, predictions[-1], ends[task], settings)
             row["seconds"] = sum(decision.seconds for decision in evaluation.decisions.values())
         rows.append(row)

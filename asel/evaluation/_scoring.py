@@ -70,7 +70,7 @@ def prediction_rows(
 
 def averaged(predictions: pd.DataFrame, average: str) -> pd.Series:
     """The metrics of one scenario and model."""
-    metrics = predictions[list(METRICS)]
+    metrics = predictions.select_dtypes(float)
     if average == "folds":
         metrics = metrics.groupby([predictions[key] for key in ("seed", "repetition", "fold")]).mean()
     return metrics.mean()

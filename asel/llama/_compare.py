@@ -12,6 +12,7 @@ from asel.learners._python import original_of
 from asel.selectors._base import Model
 from asel.selectors._baselines import Baseline, VirtualBest
 from asel.selectors._classify import Classify
+from asel.selectors._ensemble import Stacked
 from asel.task._task import Task
 
 # The share of equal picks that a deterministic counterpart must reach. Others must reach all.
@@ -44,6 +45,8 @@ class LlamaRun:
     success: np.ndarray
     par10: np.ndarray | None
     mcp: np.ndarray
+    # The mean PAR10 of its picks as it returns them, if they had to be put in order.
+    unrepaired_par10: np.ndarray | None = None
 
 
 @dataclass(frozen=True)
@@ -94,7 +97,7 @@ def compare_with_llama(
     run: LlamaRun,
     reseeded: LlamaRun | None = None,
 ) -> Verdict:
-    uses_labels = any(isinstance(part, Classify) or hasattr(part, "combiner") for part in model._all_parts())
+    uses_labels = any(type(part) in (Classify, Stacked) for part in model._all_parts())
     differences = (
         [] if isinstance(model, Baseline) else list(_prepared_differences(task, stages, uses_labels))
     )

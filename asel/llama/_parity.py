@@ -21,10 +21,12 @@ from asel.evaluation._worker import Job, Reply
 from asel.exchange._export import r_task
 from asel.learners._weka import WekaLearner
 from asel.llama._compare import Difference, LlamaRun, compare_with_llama, least_share
+from asel.llama._defects import known_defect, repair_note
 from asel.llama._plan import Plan, llama_plan
 from asel.models._resolve import ModelLike, labelled, resolve, suite_models
 from asel.selectors._base import Model
 from asel.selectors._baselines import Baseline, without_features
+from asel.selectors._joint import Joint
 from asel.study._benchmark import run_record
 from asel.study._sources import ScenarioLike, checked, task_from
 from asel.task._task import Task
@@ -55,6 +57,8 @@ def run_llama(task: Task, model: Model, plan: Plan, seed: int) -> LlamaRun:
     if isinstance(model, Baseline):
         free = without_features(task)
         values |= {"performance": free.performance, "success": free.success == 1}
+    if plan.get("joint") and task._algorithm_features is not None:
+        values["algorithm_features"] = task._algorithm_features.to_numpy()
     reply = call_r("llama_run", task=values, plan=plan, seed=seed)
     return LlamaRun(**{**reply, "seconds": float(reply["seconds"][0])})
 
@@ -79,6 +83,8 @@ def _may_be_random(evaluation: Evaluation, reply: Reply) -> bool:
     if evaluation.error or reply.error or isinstance(evaluation.model, Baseline):
         return False
     ours = np.concatenate([decision.ranking[:, 0] for decision in evaluation.of_seed(evaluation.task.seed)])
+    if known_defect(llama_plan(evaluation.model, evaluation.task), evaluation.task, reply):
+        return False
     return np.mean(ours == reply.value.picks) < least_share(evaluation.model)
 
 
@@ -87,6 +93,10 @@ def _judged(
 ) -> tuple[dict[str, Any], list[Difference]]:
     task = evaluation.task
     row: dict[str, Any] = {"scenario": task.name, "model": evaluation.label}
+    plan = llama_plan(evaluation.model, task)
+    defect = known_defect(plan, task, first)
+    if defect and first.error and not evaluation.error:
+        return row | {"verdict": "llama-defect", "note": defect}, []
     llama_error = first.error or (second.error if second else None)
     if evaluation.error or llama_error:
         note = evaluation.error or f"{task.name}, {evaluation.label}, in LLAMA: {llama_error}"
@@ -103,7 +113,12 @@ def _judged(
         "llama_par10": np.nan if theirs.par10 is None else theirs.par10.mean(),
         "asel_seconds": sum(decision.seconds for decision in decisions),
         "llama_seconds": theirs.seconds,
-        "verdict": "fail" if verdict.stage else "pass",
+        "verdict": "llama-defect"
+        if defect and verdict.stage == "picks"
+        else "fail"
+        if verdict.stage
+        else "pass",
+        "note": defect or repair_note(plan, theirs),
         "stage": verdict.stage or ("picks" if verdict.differences else None),
     }
     return row, verdict.differences
@@ -143,6 +158,12 @@ def parity(
     members = [name for name in (suite_models(suite) if suite else ()) if name != "sbs-par10" or task.cutoff]
     given = {name: name for name in members} | named
     resolved = {label: checked(resolve(model), label, task) for label, model in given.items()}
+    described = task._algorithm_features
+    if described is not None and any(
+        isinstance(part, Joint) for model in resolved.values() for part in model._all_parts()
+    ):
+        # LLAMA drops the algorithms that have no features, so both sides must.
+        task, settings = task_from(scenario, {**options, "algorithms": list(described.index)})
     for label, model in resolved.items():
         try:
             llama_plan(model, task)

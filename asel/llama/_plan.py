@@ -10,14 +10,26 @@ from asel.learners._traits import Learner, kind_of, seeded, weight_argument, wit
 from asel.learners._weka import WekaLearner
 from asel.selectors._base import LearnerSelector, Model
 from asel.selectors._baselines import SingleBest, VirtualBest
+from asel.selectors._censored import Censored
 from asel.selectors._classify import Classify
 from asel.selectors._cluster import Cluster
+from asel.selectors._ensemble import Stacked, Vote
+from asel.selectors._joint import Joint, JointPairs
+from asel.selectors._pairs import ClassifyPairs, RegressionPairs
 from asel.selectors._regression import Regression
 from asel.task._task import Task
 
 Plan = dict[str, Any]
 
-_FAMILIES = {Classify: "classify", Regression: "regression", Cluster: "cluster"}
+_FAMILIES = {
+    Classify: "classify",
+    Regression: "regression",
+    Cluster: "cluster",
+    ClassifyPairs: "classifyPairs",
+    RegressionPairs: "regressionPairs",
+    Joint: "regression",
+    JointPairs: "regressionPairs",
+}
 _SINGLE_BEST = {
     "count": "singleBestByCount",
     "par10": "singleBestByPar",
@@ -27,7 +39,7 @@ _SINGLE_BEST = {
 _MLR_TYPE = {"classifier": "classif", "regressor": "regr", "clusterer": "cluster"}
 
 
-def _learner_plan(learner: Learner, weights: bool, weka_seed: int) -> Plan:
+def _learner_plan(learner: Learner, weka_seed: int) -> Plan:
     if isinstance(learner, MlrLearner):
         return {"mlr": learner.name, "parameters": r_parameters(learner.options)}
     if original := original_of(learner):
@@ -39,17 +51,18 @@ def _learner_plan(learner: Learner, weights: bool, weka_seed: int) -> Plan:
         }
     if not isinstance(learner, WekaLearner):
         raise InputError("only weka.*, mlr.* and py.* learners have an original to compare with.")
-    if weights and weight_argument(learner):
-        raise InputError(
-            "LLAMA passes no weights to Weka. Compare without them, as in classify-pairs(weights=False)."
-        )
     seeds = {name: value + weka_seed for name, value in learner.description()["seed"].items() if weka_seed}
     options = seeds | (learner.options or {})
     control = tuple(WEKA.call("option_tokens", learner.name, options))
-    return {"weka": learner.name, "type": _MLR_TYPE[str(kind_of(learner))], "control": control or None}
+    return {
+        "weka": learner.name,
+        "type": _MLR_TYPE[str(kind_of(learner))],
+        "control": control or None,
+        "weights": bool(weight_argument(learner)),
+    }
 
 
-def _member_plan(selector: LearnerSelector, task: Task, weights: bool, reseed: int) -> Plan:
+def _member_plan(selector: LearnerSelector, task: Task, reseed: int) -> Plan:
     learner = selector.learner
     if isinstance(selector, Cluster):
         # Weka's clusterers repeat under their own seed, so they are held to every pick.
@@ -57,21 +70,29 @@ def _member_plan(selector: LearnerSelector, task: Task, weights: bool, reseed: i
         if selector.clusters is not False:
             learner = with_cluster_count(seeded(learner, 0), selector.clusters or len(task.algorithms))
     probabilities = getattr(selector, "probabilities", False)
-    return {**_learner_plan(learner, weights, task.seed + reseed), "probabilities": probabilities}
+    return {**_learner_plan(learner, task.seed + reseed), "probabilities": probabilities}
 
 
 def llama_plan(model: Model, task: Task, reseed: int = 0) -> Plan:
     """`reseed` moves the seeds of Weka's learners."""
     if isinstance(model, VirtualBest | SingleBest):
         return {"family": _SINGLE_BEST[model.by] if isinstance(model, SingleBest) else "vbs", "learners": []}
-    if type(model) not in _FAMILIES:
+    if isinstance(model, Censored):
+        return {**llama_plan(model.model, task, reseed), "censored": True}
+    members: list[Any] = model.members if isinstance(model, Vote | Stacked) else [model]
+    family, stacked = _FAMILIES.get(type(members[0])), isinstance(model, Stacked)
+    if family is None:
         raise InputError("LLAMA has no such selector.")
-    assert isinstance(model, LearnerSelector)
-    wanted = getattr(model, "weights", False)
-    weights = task._weights if wanted is None else wanted
+    if len(members) > 1 and family not in ("classify", "cluster"):
+        raise InputError("LLAMA combines several learners only for classify and cluster.")
+    if stacked and (model.stacking != "in-sample" or isinstance(members[0], Joint)):
+        raise InputError("LLAMA stacks only in-sample, and not with algorithm features.")
+    wanted = getattr(model if stacked else members[0], "weights", False)
     return {
-        "family": _FAMILIES[type(model)],
-        "learners": [_member_plan(model, task, weights, reseed)],
-        "weights": weights,
-        "best_by": getattr(model, "best_by", None),
+        "family": family,
+        "learners": [_member_plan(member, task, reseed) for member in members],
+        "combine": _learner_plan(model.combiner, task.seed + reseed) if stacked else None,
+        "weights": task._weights if wanted is None else wanted,
+        "best_by": getattr(members[0], "best_by", None),
+        "joint": isinstance(members[0], Joint),
     }

@@ -8,18 +8,20 @@ from typing import Any
 
 import joblib
 
+from asel._syntax import Term, parse_name
 from asel.errors import InputError, unknown
-from asel.learners._mlr import mlr_learner
-from asel.learners._python import python_learner
-from asel.learners._sklearn import construct, sklearn_learner
+from asel.learners._sklearn import construct
 from asel.learners._traits import Learner, kind_of
-from asel.learners._weka import weka_learner
+from asel.models._learners import named_learner
 from asel.models._suites import SUITES
-from asel.models._syntax import Term, parse_name
 from asel.selectors._base import LearnerSelector, Model
-from asel.selectors._baselines import SingleBest, VirtualBest
+from asel.selectors._baselines import Constant, SingleBest, VirtualBest
+from asel.selectors._censored import Censored
 from asel.selectors._classify import Classify
 from asel.selectors._cluster import Cluster
+from asel.selectors._ensemble import Stacked, Vote
+from asel.selectors._joint import Joint, JointPairs
+from asel.selectors._pairs import ClassifyPairs, RegressionPairs
 from asel.selectors._regression import Regression
 from asel.tuning._tuned import Tuned
 
@@ -28,28 +30,21 @@ ModelLike = Any
 
 FAMILIES: dict[str, type[LearnerSelector]] = {
     "classify": Classify,
+    "classify-pairs": ClassifyPairs,
     "regression": Regression,
+    "regression-pairs": RegressionPairs,
+    "joint": Joint,
+    "joint-pairs": JointPairs,
     "cluster": Cluster,
 }
-_WRAPPERS: dict[str, type[Model]] = {"tuned": Tuned}
 _DEFAULT_FAMILY = {"classifier": "classify", "regressor": "regression", "clusterer": "cluster"}
+_WRAPPERS: dict[str, type[Model]] = {"tuned": Tuned, "censored": Censored}
 _STANDALONE: dict[str, tuple[type[Model], dict[str, Any]]] = {
     "vbs": (VirtualBest, {}),
     **{f"sbs-{by}": (SingleBest, {"by": by}) for by in ("count", "par10", "successes", "mean")},
+    "sbs-cv": (Constant, {}),
 }
-
-
-def _learner(term: Term, kind: str | None) -> Learner:
-    backend, _, name = term.name.partition(".")
-    if backend.lower() == "weka":
-        return weka_learner(name, term.options, kind)
-    if backend.lower() == "mlr":
-        return mlr_learner(name, term.options)
-    if backend.lower() == "py":
-        return python_learner(name, term.options)
-    if backend.lower() == "sklearn":
-        return sklearn_learner(name, term.options)
-    raise unknown("model", term.name, [*_STANDALONE, *(name for suite in SUITES.values() for name in suite)])
+_KNOWN = [*_STANDALONE, *(name for suite in SUITES.values() for name in suite)]
 
 
 def _in_family(learner: Learner, label: str, family: Term | None) -> LearnerSelector:
@@ -59,24 +54,57 @@ def _in_family(learner: Learner, label: str, family: Term | None) -> LearnerSele
             f"{label} is no selector, nor a classifier, regressor or clusterer that can predict."
         )
     family = family or Term(_DEFAULT_FAMILY[kind], {})
-    if FAMILIES[family.name]._kind != kind:
-        fitting = " or ".join(f"{name}:{label}" for name, each in FAMILIES.items() if each._kind == kind)
-        raise InputError(
-            f"{family.name} needs a {FAMILIES[family.name]._kind}, and {label} is a {kind}. Use {fitting}."
+    if (needed := FAMILIES[family.name]._kind) != kind:
+        fitting = " or ".join(
+            [f"{name}:{label}" for name, each in FAMILIES.items() if each._kind == kind][:2]
         )
+        raise InputError(f"{family.name} needs a {needed}, and {label} is a {kind}. Use {fitting}.")
     return construct(FAMILIES[family.name], family.name, {**family.options, "learner": learner})
 
 
 def _member(term: Term, family: Term | None) -> Model:
     if term.name.lower() in _STANDALONE:
+        model_class, fixed = _STANDALONE[term.name.lower()]
+        found = construct(model_class, term.name, {**term.options, **fixed})
+    else:
+        found = named_learner(term, FAMILIES[family.name]._kind if family else None, _KNOWN)
+    if isinstance(found, Model):
         if family:
             raise InputError(f"{term.name} is not a learner, so it takes no family.")
-        model_class, fixed = _STANDALONE[term.name.lower()]
-        return construct(model_class, term.name, {**term.options, **fixed})
-    selector = _in_family(_learner(term, FAMILIES[family.name]._kind if family else None), term.name, family)
+        return found
+    selector = _in_family(found, term.name, family)
     if isinstance(selector, Cluster) and {"n_clusters", "n_components"} & term.options.keys():
         selector.clusters = False
     return selector
+
+
+def _learner_option(text: object, kind: str) -> Learner:
+    name = parse_name(text) if isinstance(text, str) else None
+    if name is None or name.prefixes or len(name.learners) > 1:
+        raise InputError(f"Expected the name of one {kind}, in quotes; got {text!r}.")
+    return named_learner(name.learners[0], kind, _KNOWN)
+
+
+def _selector(terms: tuple[Term, ...], family: Term | None) -> Model:
+    options = dict(family.options) if family else {}
+    stacking: dict[str, Any] = (
+        {key: options.pop(key) for key in ("combine", "stacking") if key in options}
+        if "combine" in options
+        else {}
+    )
+    if stacking and family and FAMILIES[family.name]._kind != "classifier" and "weights" in options:
+        stacking["weights"] = options.pop("weights")
+    members: list[Any] = [_member(term, family and Term(family.name, options)) for term in terms]
+    if len(members) == 1 and not stacking:
+        return members[0]
+    if not all(
+        isinstance(member, LearnerSelector) and type(member) is type(members[0]) for member in members
+    ):
+        raise InputError("The members of an ensemble must be learners of one family, as in classify:A+B.")
+    if not stacking:
+        return Vote(members)
+    combiner = _learner_option(stacking.pop("combine"), "classifier")
+    return Stacked(members, combiner, **{"weights": getattr(members[0], "weights", None), **stacking})
 
 
 def _named(text: str) -> Model:
@@ -88,9 +116,12 @@ def _named(text: str) -> Model:
             raise InputError(f"In {text!r}, the family {prefix.name} must come directly before the learner.")
         if prefix.name not in _WRAPPERS:
             raise unknown("family", prefix.name, [*FAMILIES, *_WRAPPERS])
-    model = _member(name.learners[0], family)
+    model = _selector(name.learners, family)
     for prefix in reversed(wrappers):
-        model = construct(_WRAPPERS[prefix.name], prefix.name, {**prefix.options, "model": model})
+        options = {**prefix.options, "model": model}
+        if "regressor" in options:
+            options["regressor"] = _learner_option(options["regressor"], "regressor")
+        model = construct(_WRAPPERS[prefix.name], prefix.name, options)
     return model
 
 

@@ -72,6 +72,13 @@ class LearnerSelector(Selector):
     def __init__(self, learner: Learner) -> None:
         self.learner = learner
 
+    def _signals(self, features: np.ndarray) -> np.ndarray:
+        """What the learners predict, for a combiner to learn from."""
+        return self.scores(features)
+
+    def _signal_columns(self) -> np.ndarray | slice:
+        return slice(None)
+
     def _check(self, task: Task) -> None:
         if kind_of(self.learner) != self._kind:
             raise InputError(f"{type(self).__name__} needs a {self._kind}, and {self.learner!r} is none.")

@@ -4,7 +4,7 @@ from typing import Self
 
 import numpy as np
 
-from asel.errors import InputError
+from asel.errors import InputError, check_choice
 from asel.learners._traits import Learner, seeded, weight_argument
 from asel.selectors._base import LearnerSelector
 from asel.task._task import Task
@@ -56,6 +56,7 @@ class Classify(LearnerSelector):
 
     def _check(self, task: Task) -> None:
         super()._check(task)
+        check_choice("weights", self.weights, (True, False, None))
         if self.probabilities and not hasattr(self.learner, "predict_proba"):
             raise InputError(f"{self.learner!r} gives no probabilities. Leave probabilities=True out.")
 
@@ -68,3 +69,6 @@ class Classify(LearnerSelector):
 
     def scores(self, features: np.ndarray) -> np.ndarray:
         return self.votes_(features)
+
+    def _signal_columns(self) -> np.ndarray | slice:
+        return self.votes_.labels

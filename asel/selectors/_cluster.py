@@ -35,9 +35,8 @@ class Cluster(LearnerSelector):
         self.clusters_ = np.unique(members)
         # The last row serves a cluster that has no training rows.
         groups = [members == cluster for cluster in self.clusters_] + [np.ones(len(members), dtype=bool)]
-        self.scores_ = np.array([column_means(merit[group]) for group in groups])
-        if self.best_by == "count":
-            self.scores_ = np.array([merit[group].sum(axis=0) for group in groups])
+        tally = (lambda rows: rows.sum(axis=0)) if self.best_by == "count" else column_means
+        self.scores_ = np.array([tally(merit[group]) for group in groups])
         return self
 
     def _merit(self, task: Task) -> np.ndarray:
@@ -49,3 +48,6 @@ class Cluster(LearnerSelector):
         members = self.learner_.predict(features)
         known = np.isin(members, self.clusters_)
         return self.scores_[np.where(known, np.searchsorted(self.clusters_, members), -1)]
+
+    def _signals(self, features: np.ndarray) -> np.ndarray:
+        return np.eye(self.scores_.shape[1])[self.scores(features).argmax(axis=1)]

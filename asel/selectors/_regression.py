@@ -27,6 +27,8 @@ class Regression(LearnerSelector):
         self.learners_ = fit_each(self.learner, task, task.performance)
         return self
 
+    def _signals(self, features: np.ndarray) -> np.ndarray:
+        return predict_each(self.learners_, features)
+
     def scores(self, features: np.ndarray) -> np.ndarray:
-        predicted = predict_each(self.learners_, features)
-        return predicted if self.maximize_ else -predicted
+        return self._signals(features) if self.maximize_ else -self._signals(features)

@@ -99,10 +99,10 @@ def benchmark(
     record = run_record("run", tasks, settings, raw_names, fingerprints, resolved.values())
     with executor(jobs, timeout) as run:
         if out is None:
-            results = collect(cross_validate(plan, [settings.seed], run), settings, record)
+            results = collect(cross_validate(plan, settings.all_seeds, run), settings, record)
         else:
             with claimed(Path(out), record) as whole_record:
-                evaluations = cross_validate(plan, [settings.seed], run, FinishedFolds(Path(out)))
+                evaluations = cross_validate(plan, settings.all_seeds, run, FinishedFolds(Path(out)))
                 results = collect(evaluations, settings, record)
                 write_results(Path(out), results, whole_record)
     for error in results.table["error"].dropna():

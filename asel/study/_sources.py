@@ -38,8 +38,12 @@ def open_scenario(source: ScenarioLike, cutoff: float | None = None) -> Scenario
     return scenario
 
 
-def task_from(source: ScenarioLike, options: Mapping[str, Any]) -> tuple[Task, Settings]:
+def task_from(
+    source: ScenarioLike, options: Mapping[str, Any], several_seeds: bool = False
+) -> tuple[Task, Settings]:
     settings = settings_from(options)
+    if settings.seeds > 1 and not several_seeds:
+        raise InputError("Only benchmark and score take several seeds.")
     return make_task(open_scenario(source, settings.cutoff), settings), settings
 
 

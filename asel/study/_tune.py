@@ -10,6 +10,7 @@ import pandas as pd
 
 from asel._files import PathLike, write_text
 from asel._spreadsheet import to_csv
+from asel._syntax import parse_options
 from asel.errors import warn
 from asel.evaluation._executor import executor
 from asel.evaluation._folder import claimed
@@ -17,7 +18,6 @@ from asel.evaluation._loop import cross_validate
 from asel.evaluation._results import Results, collect
 from asel.evaluation._store import FinishedFolds, write_results
 from asel.models._resolve import ModelLike, fingerprint, label_of, resolve
-from asel.models._syntax import parse_options
 from asel.selectors._base import Model
 from asel.study._benchmark import run_record
 from asel.study._sources import ScenarioLike, checked, task_from
@@ -89,7 +89,9 @@ def tune(
         searched, by_split = search(task, plain, tuned._proposer(task), rounds, inner_folds, run, folder)
         table = trial_table(task, by_split)
         models = {f"tuned(trials={trials}{changed}):{label}": searched, label: plain}
-        evaluations = cross_validate([(task, models)], [task.seed], run, FinishedFolds(folder) if folder else None)
+        evaluations = cross_validate(
+            [(task, models)], [task.seed], run, FinishedFolds(folder) if folder else None
+        )
         results = collect(evaluations, settings, record)
         if folder:
             longest = max(trials, stored.get("trials", 0))

@@ -1,17 +1,22 @@
 """Scenario -> Task: steps 1 to 4 and 9 of the protocol."""
 
+from collections.abc import Sequence
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
 from asel._limits import check_limit
 from asel.errors import InputError, warn
 from asel.scenario._problems import raise_if_used, warn_once_per_file
-from asel.scenario._scenario import Measure, Scenario
-from asel.task._features import column_means, columns_of, encode, per_key, varying
+from asel.scenario._scenario import Measure, Scenario, Split
+from asel.task._features import Column, column_means, columns_of, encode, per_key, varying
 from asel.task._groups import group_numbers
+from asel.task._resampling import resample
 from asel.task._runs import Runs, failure_penalty
 from asel.task._settings import Settings
 from asel.task._splits import random_folds
+from asel.task._subset import with_algorithms, without_unsolved
 from asel.task._task import Task
 
 
@@ -48,6 +53,36 @@ def _per_step(scenario: Scenario, table: pd.DataFrame | None) -> np.ndarray:
     return np.nan_to_num(per_key(values, table.index, scenario.instances))
 
 
+def _feature_matrix(
+    table: pd.DataFrame, keys: Sequence[str], source: str
+) -> tuple[tuple[Column, ...], np.ndarray]:
+    columns = columns_of(table, source)
+    raw = per_key(encode(table, columns), table.index, keys)
+    keep = varying(raw)
+    return tuple(column for column, kept in zip(columns, keep, strict=True) if kept), raw[:, keep]
+
+
+def _algorithm_features(scenario: Scenario) -> pd.DataFrame | None:
+    table = scenario.algorithm_features
+    if table is None or not (described := [name for name in scenario.algorithms if name in table.index]):
+        return None
+    columns, raw = _feature_matrix(table, described, scenario.name)
+    return pd.DataFrame(np.where(np.isnan(raw), column_means(raw), raw), described, list(map(str, columns)))
+
+
+def _splits(task: Task, scenario: Scenario, settings: Settings) -> tuple[Split, ...]:
+    if settings.split is not None:
+        return resample(task, settings.split)
+    if scenario._splits and settings.groups is None:
+        return scenario._splits
+    splits = random_folds(task._groups, 10, settings.seed)
+    if settings.groups is None:
+        warn(
+            f"{scenario.name} has no cv.arff, so it gets {len(splits)} random folds from seed {settings.seed}."
+        )
+    return splits
+
+
 def make_task(scenario: Scenario, settings: Settings) -> Task:
     measure = scenario._measure(settings.measure)
     rules = scenario._steps
@@ -57,23 +92,22 @@ def make_task(scenario: Scenario, settings: Settings) -> Task:
         raise InputError(f"{scenario.name}: {error}") from None
     features = scenario.features.columns if settings.all_features else rules.provided_by(steps)
     raise_if_used(scenario._problems, scenario._parts_used(measure, steps, features))
+    if settings.algorithms is not None:
+        scenario = with_algorithms(scenario, settings.algorithms)
+    if settings.drop_unsolved:
+        scenario = without_unsolved(scenario, measure)
     runs = _runs(scenario, measure, settings)
     warn_once_per_file(scenario._problems)
 
-    columns = columns_of(scenario.features, scenario.name)
-    raw = per_key(encode(scenario.features, columns), scenario.features.index, scenario.instances)
-    keep = varying(raw)
-    raw = raw[:, keep]
+    columns, raw = _feature_matrix(scenario.features, scenario.instances, scenario.name)
     cutoff = scenario.cutoff if measure.is_runtime else None
     status = scenario.feature_status
     presolved = status.astype(object) == "presolved" if status is not None and measure.is_runtime else None
-    splits, groups = scenario._splits, group_numbers(settings.groups, scenario.instances)
-    if not splits:
-        splits = random_folds(groups, 10, settings.seed)
-        warn(
-            f"{scenario.name} has no cv.arff, so it gets {len(splits)} random folds from seed {settings.seed}."
+    if settings.par is not None and cutoff is None:
+        raise InputError(
+            f"{scenario.name} has no PAR score, which needs a runtime with a cutoff. Leave --par out."
         )
-    return Task(
+    task = Task(
         name=scenario.name,
         instances=np.array(scenario.instances, dtype=object),
         algorithms=scenario.algorithms,
@@ -83,7 +117,7 @@ def make_task(scenario: Scenario, settings: Settings) -> Task:
         _is_runtime=measure.is_runtime,
         _runs=runs,
         _penalty=failure_penalty(runs.values, measure.maximize, cutoff),
-        _columns=tuple(column for column, kept in zip(columns, keep, strict=True) if kept),
+        _columns=columns,
         _raw=raw,
         _overall_means=column_means(raw),
         _step_rules=rules,
@@ -93,8 +127,10 @@ def make_task(scenario: Scenario, settings: Settings) -> Task:
         _all_features=settings.all_features,
         _impute=settings.impute,
         _weights=settings.weights,
-        _groups=groups,
+        _groups=group_numbers(settings.groups, scenario.instances),
         seed=settings.seed,
-        _splits=splits,
+        _problems=scenario._problems,
         _from_r=scenario._from_r,
+        _algorithm_features=_algorithm_features(scenario),
     )
+    return replace(task, _splits=_splits(task, scenario, settings))

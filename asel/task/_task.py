@@ -8,6 +8,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from asel.scenario._problems import ALGORITHM_FEATURES, Problem, raise_if_used
 from asel.scenario._scenario import FeatureSteps, Split
 from asel.task._features import Column, Scaling, column_means
 from asel.task._runs import Charge, Outcome, Runs, failure_penalty, price
@@ -43,6 +44,9 @@ class Task:
     _groups: np.ndarray
     seed: int = 0
     _splits: tuple[Split, ...] = ()
+    # What learners are told that failed runs took, in place of the penalty.
+    _failure_estimates: np.ndarray | None = None
+    _problems: tuple[Problem, ...] = ()
     _from_r: bool = False
     _algorithm_features: pd.DataFrame | None = None
 
@@ -58,7 +62,9 @@ class Task:
     @property
     def performance(self) -> np.ndarray:
         """Each run's value with feature costs added, or the penalty where it failed."""
-        return self._outcome.performance
+        if self._failure_estimates is None:
+            return self._outcome.performance
+        return np.where(self.success == 0, self._failure_estimates, self._outcome.performance)
 
     @property
     def success(self) -> np.ndarray:
@@ -130,6 +136,11 @@ class Task:
             digest.update(self._algorithm_features.to_csv().encode())
         return digest.hexdigest()
 
+    def _described_algorithms(self) -> pd.DataFrame | None:
+        """The features of the algorithms that have any."""
+        raise_if_used(self._problems, [ALGORITHM_FEATURES])
+        return self._algorithm_features
+
     def _as_loss(self, performance: np.ndarray) -> np.ndarray:
         return -performance if self.maximize else performance
 
@@ -163,6 +174,7 @@ class Task:
             _step_costs=self._step_costs[rows],
             _step_presolves=self._step_presolves[rows],
             _groups=self._groups[rows],
+            _failure_estimates=None if self._failure_estimates is None else self._failure_estimates[rows],
             _splits=(),
         )
         if self._impute == "all":

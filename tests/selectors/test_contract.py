@@ -15,6 +15,19 @@ SELECTORS = [
     "classify(weights=True):sklearn.DecisionTreeClassifier",
     "sklearn.DecisionTreeRegressor",
     "sklearn.KMeans",
+    "cluster(best_by='count'):sklearn.KMeans",
+    "cluster(best_by='successes'):sklearn.KMeans",
+    "sbs-cv",
+    "classify-pairs:py.classif.rpart",
+    "regression-pairs:py.regr.earth",
+    "joint:py.regr.randomForest(ntree=20)",
+    "joint-pairs:py.regr.randomForest(ntree=20)",
+    "classify(probabilities=True):py.classif.ctree+py.classif.naiveBayes",
+    "classify(combine='py.classif.rpart'):py.classif.ksvm+py.classif.naiveBayes",
+    "regression(combine='py.classif.rpart', stacking='out-of-fold'):py.regr.lm+py.regr.rpart",
+    "cluster(combine='py.classif.rpart'):sklearn.KMeans+sklearn.GaussianMixture",
+    "censored:py.regr.rpart",
+    "tuned(trials=3):py.regr.rpart",
     pytest.param("weka.J48", marks=pytest.mark.weka),
     pytest.param("mlr.regr.rpart", marks=pytest.mark.mlr),
 ]
@@ -23,6 +36,11 @@ DECISION = ["instance_id", "algorithm", "presolvers", "steps"]
 
 
 def run(folder, model, **options):
+    if "censored" in str(model) and asel.read_scenario(folder).measures[0].is_runtime is False:
+        # It needs a cutoff, and must say so. What it wraps is still held to the contract.
+        with pytest.raises(asel.InputError, match="cutoff"):
+            asel.benchmark(folder, model)
+        model = model.partition(":")[2]
     results = asel.benchmark(folder, [model], **options)
     assert results.table["error"].isna().all(), results.table["error"][0]
     return results

@@ -27,6 +27,8 @@ class Rules(NamedTuple):
     min_leaf: float = 1.0
     max_depth: int = 10**9
     min_error: float = 0.0
+    # One random cut per feature in place of the best: by value and by rank in turn, as a coin falls.
+    random_cuts: bool = False
 
 
 class Grown(NamedTuple):
@@ -84,6 +86,21 @@ def _sort_positions(
             out[filled] = U(index) * U(64) + _lowest_bit(word)  # type: ignore[call-arg]
             word &= word - U(1)
             filled += U(1)
+
+
+@inlined
+def _random_cut(
+    values: np.ndarray, feature: int, places: np.ndarray, size: int, state: np.uint64
+) -> tuple[np.uint64, int]:
+    """The last of a node's sorted rows that goes left."""
+    low, high = values[feature, places[0]], values[feature, places[size - 1]]
+    state, draw = _random(state, 2**20)
+    share = (draw >> 1) / 2**19
+    limit = low + share * (high - low) if draw & 1 else values[feature, places[int(share * (size - 1))]]
+    cut = 0
+    while values[feature, places[cut + 1]] <= limit and values[feature, places[cut + 1]] < high:
+        cut += 1
+    return state, cut
 
 
 @kernel
@@ -154,10 +171,13 @@ def _grow(
             _sort_positions(position, column, rows, start, stop, bits, places)
             if values[column, places[0]] == values[column, places[stop - start - 1]]:
                 continue
+            cut = -1
+            if rules.random_cuts:
+                state, cut = _random_cut(values, column, places, stop - start, state)
             left_weight, left_count, left_sum = 0.0, 0.0, 0.0
             for k in range(outputs):
                 running[k] = 0.0
-            for at in range(stop - start - 1):
+            for at in range(cut + 1 if rules.random_cuts else stop - start - 1):
                 place = places[U(at)]
                 row = order[column, place]
                 left_weight += weights[row]
@@ -171,7 +191,8 @@ def _grow(
                 following = places[U(at + 1)]
                 if (squared > best * balance) & (values[column, place] != values[column, following]):  # noqa: SIM102
                     if (
-                        min(left_count, count - left_count) >= rules.min_leaf
+                        at >= cut
+                        and min(left_count, count - left_count) >= rules.min_leaf
                         and balance > 1e-12 * weight * weight
                     ):
                         best, best_feature = _TIE * squared / balance, np.int64(column)
@@ -206,7 +227,9 @@ def grow(
     x: Sorted, targets: np.ndarray, weights: np.ndarray, counts: np.ndarray, rules: Rules, seed: int = 0
 ) -> Grown:
     """`targets` has a column per output. Rows with a count of 0 are left out."""
-    typed = Rules(int(rules[0]), float(rules[1]), float(rules[2]), int(rules[3]), float(rules[4]))
+    typed = Rules(
+        int(rules[0]), float(rules[1]), float(rules[2]), int(rules[3]), float(rules[4]), bool(rules[5])
+    )
     return Grown(*_grow(*x, targets, weights, counts, typed, U(seed)))
 
 

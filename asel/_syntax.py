@@ -77,10 +77,10 @@ def parse_options(text: str) -> dict[str, Any]:
         raise InputError(f"Cannot read {text!r}: {error}.") from None
 
 
-def parse_name(text: str) -> ModelName:
+def parse_name(text: str, what: str = "model") -> ModelName:
     check_limit("characters in a model name", len(text), f"{text[:30]}...")
     try:
         *prefixes, learners = _split(text, ":")
         return ModelName(tuple(map(_term, prefixes)), tuple(map(_term, _split(learners, "+"))))
     except ValueError as error:
-        raise InputError(f"Cannot read the model {text!r}: {error}.") from None
+        raise InputError(f"Cannot read the {what} {text!r}: {error}.") from None

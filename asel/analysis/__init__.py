@@ -1,0 +1,3 @@
+"""Statistics on portfolios and on results."""
+
+__all__: list[str] = []

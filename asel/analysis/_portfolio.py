@@ -1,0 +1,66 @@
+"""`asel.portfolio`: what each algorithm adds to the virtual best solver."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from asel.errors import InputError, check_choice
+from asel.evaluation._results import judged_metric
+from asel.evaluation._scoring import gap_closed
+from asel.study._sources import ScenarioLike, task_from
+from asel.task._runs import PAR_FACTOR
+
+
+def shapley_values(savings: np.ndarray) -> np.ndarray:
+    """Of the game in which a coalition earns its largest saving on each instance, on average.
+
+    On one instance, the step from the k-th largest saving down to the next is earned by any of the first k
+    algorithms, so they share it equally.
+    """
+    order = np.argsort(-savings, axis=1)
+    descending = np.take_along_axis(savings, order, axis=1)
+    shares = -np.diff(descending, axis=1, append=0) / np.arange(1, savings.shape[1] + 1)
+    values = np.empty_like(shares)
+    np.put_along_axis(values, order, np.cumsum(shares[:, ::-1], axis=1)[:, ::-1], axis=1)
+    return values.mean(axis=0)
+
+
+def _forward_selection(loss: np.ndarray) -> tuple[list[int], np.ndarray]:
+    remaining = np.argsort(loss.mean(axis=0), kind="stable").tolist()
+    order, best = [], np.full(len(loss), np.inf)
+    while remaining:
+        order.append(remaining.pop(int(np.minimum(best[:, None], loss[:, remaining]).mean(axis=0).argmin())))
+        best = np.minimum(best, loss[:, order[-1]])
+    return order, np.minimum.accumulate(loss[:, order], axis=1).mean(axis=0)
+
+
+def portfolio(scenario: ScenarioLike, *, metric: str | None = None, **options: Any) -> pd.DataFrame:
+    """A row per algorithm, in the order of forward selection: the first `size` rows are a portfolio.
+
+    `metric` is "par10" where there is one, else "performance". All figures are means over instances.
+    """
+    task, _ = task_from(scenario, options)
+    metric = metric or judged_metric(task)
+    check_choice("metric", metric, ("par10", "performance"))
+    if metric == "par10" and task.cutoff is None:
+        raise InputError(f"{task.name} has no PAR10. Use --metric performance.")
+    outcome = task._price(())
+    loss = task._as_loss(getattr(outcome, metric))
+    # What the empty portfolio scores.
+    worst = task.cutoff * (PAR_FACTOR if metric == "par10" else 1) if task.cutoff else loss.max()
+    two_best = np.sort(np.column_stack([loss, np.full(len(loss), worst)]), axis=1)[:, :2]
+    order, reached = _forward_selection(loss)
+    table = pd.DataFrame(
+        {
+            "algorithm": task.algorithms,
+            "success": outcome.success.mean(axis=0),
+            metric: task._as_loss(loss.mean(axis=0)),
+            "marginal": ((loss == two_best[:, :1]) * np.diff(two_best)).mean(axis=0),
+            "shapley": shapley_values(worst - loss),
+        }
+    ).iloc[order]
+    table.insert(0, "size", range(1, len(order) + 1))
+    table[f"portfolio_{metric}"] = task._as_loss(reached)
+    table["gap_closed"] = [gap_closed(value, reached[0], reached[-1]) for value in reached]
+    return table.reset_index(drop=True)

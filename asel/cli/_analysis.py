@@ -1,0 +1,50 @@
+"""Commands that analyse portfolios and results."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+import asel
+from asel.cli._options import Format, Formatted, RawNames, ScenarioArgument, with_options
+
+
+@with_options("measure", "repeated_runs", "cutoff", "algorithms", "drop_unsolved")
+def portfolio(
+    scenario: ScenarioArgument,
+    metric: Annotated[
+        str | None, Option(metavar="par10|performance", help="Default: PAR10, if there is one.")
+    ] = None,
+    style: Formatted = Format.table,
+    raw_names: RawNames = False,
+    **options: Any,
+) -> None:
+    """Each algorithm's contribution, and the best portfolio of each size."""
+    from asel.cli._printing import print_table
+
+    print_table(asel.portfolio(scenario, metric=metric, **options), style, raw_names)
+
+
+def compare(
+    folders: Annotated[list[Path], Argument(metavar="DIR...", help="Folders that --out wrote.")],
+    scenario: Annotated[str | None, Option(metavar="NAME", help="Compare on this scenario alone.")] = None,
+    against: Annotated[
+        str | None, Option(metavar="MODEL", help="Test only the pairs with this model.")
+    ] = None,
+    seed: Annotated[int, Option(metavar="N", min=0, help="The seed of the resampling.")] = 0,
+    style: Formatted = Format.table,
+    raw_names: RawNames = False,
+) -> None:
+    """Test whether models really differ: in pairs on one scenario, or by rank on several."""
+    from asel.cli._printing import print_table, readable
+
+    found = asel.compare(*folders, scenario=scenario, against=against, seed=seed)
+    pairs = found.pairs
+    if "mean_rank" in found.models and style != Format.table:
+        ranks = found.models.set_index("model")["mean_rank"]
+        pairs = pairs.assign(mean_rank=pairs["model"].map(ranks), other_mean_rank=pairs["other"].map(ranks))
+        pairs = pairs.assign(friedman_p=found.friedman_p)
+    if style == Format.table:
+        print_table(found.models, style)
+        print(f"\nFriedman test: p = {readable(found.friedman_p)}\n" if "mean_rank" in found.models else "")
+    print_table(pairs, style, raw_names)

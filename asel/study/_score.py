@@ -1,0 +1,148 @@
+"""`asel.score`: picks that another tool made, priced by the same protocol."""
+
+import hashlib
+import json
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from asel._files import PathLike
+from asel.errors import InputError, listing, unknown
+from asel.evaluation._folder import claimed
+from asel.evaluation._folds import Decision
+from asel.evaluation._loop import Evaluation
+from asel.evaluation._results import Results, collect
+from asel.evaluation._store import write_results
+from asel.scenario._cells import Sheet
+from asel.scenario._scenario import Split
+from asel.scenario._sheet import TableLike, read_sheet
+from asel.selectors._base import Model
+from asel.study._benchmark import run_record
+from asel.study._sources import ScenarioLike, task_from
+from asel.task._task import Presolvers, Task
+
+_PICK_NAMES = ("algorithm", "pick", "solver", "selected", "prediction")
+
+
+def _picks(sheet: Sheet, task: Task, name: str, id_column: str | None) -> pd.DataFrame:
+    """The rows of this scenario, indexed by line, under asel's own column names."""
+    if (pick := sheet.find(_PICK_NAMES)) is None:
+        raise InputError(f"{sheet.source} needs a column called algorithm; it has {listing(sheet.columns)}.")
+    table = pd.DataFrame(
+        {"id": sheet.names(sheet.id_column(id_column, [pick])), "algorithm": sheet.names(pick)}
+    )
+    for key in ("scenario", "model", "steps", "presolvers", "repetition", "fold", "seed"):
+        if column := sheet.find([key]):
+            table[key] = (
+                sheet.numbers(column) if key in ("repetition", "fold", "seed") else sheet.names(column)
+            )
+    if "scenario" in table and table["scenario"].nunique() > 1:
+        table = table[table["scenario"] == task.name]
+        if table.empty:
+            raise InputError(
+                f"{sheet.source} has picks for several scenarios, and none is called {task.name}."
+            )
+    for key, what, valid in (("id", "instance", task.instances), ("algorithm", "algorithm", task.algorithms)):
+        for line, text in table.loc[~table[key].isin(valid), key].items():
+            raise sheet.error(line, str(unknown(what, text, valid)))
+    table["model"] = table.get("model", name)
+    for line in table.index[
+        table.duplicated([key for key in ("model", "seed", "repetition", "id") if key in table])
+    ]:
+        raise sheet.error(line, f"a second pick for {table.loc[line, 'id']!r}. Give one row per instance.")
+    return table
+
+
+def _plan(sheet: Sheet, rows: pd.DataFrame, task: Task) -> tuple[tuple[str, ...], Presolvers]:
+    for key in rows.columns.intersection(["steps", "presolvers"]):
+        for line in rows.index[rows[key] != rows[key].iloc[0]]:
+            raise sheet.error(
+                line, f"the {key} must be the same throughout a fold, as they precede the features."
+            )
+    first = rows.iloc[0]
+    try:
+        steps = task._step_rules.in_order(json.loads(first["steps"])) if "steps" in rows else task.steps
+        presolvers = tuple(
+            (name, float(seconds)) for name, seconds in json.loads(first.get("presolvers", "[]"))
+        )
+        if not all(
+            task.cutoff and name in task.algorithms and 0 < time < np.inf for name, time in presolvers
+        ):
+            raise ValueError(
+                "a presolver needs a known algorithm, a positive time and a scenario with a cutoff"
+            )
+    except (ValueError, TypeError, RecursionError) as error:
+        raise sheet.error(
+            rows.index[0], f"steps and presolvers are JSON lists, as in predictions.csv: {error}"
+        ) from None
+    return steps, presolvers
+
+
+def _decision(sheet: Sheet, rows: pd.DataFrame, task: Task, split: Split) -> Decision:
+    if "repetition" in rows and len({each.repetition for each in task._splits}) > 1:
+        rows = rows[rows["repetition"] == split.repetition]
+    wanted = task.instances[split.test]
+    rows = rows[rows["id"].isin(wanted)]
+    if len(rows) != len(wanted) or not rows["id"].is_unique:
+        absent = sorted(set(wanted) - set(rows["id"]))
+        cause = (
+            f"no pick for {listing(absent)}" if absent else "several repetitions, but the scenario has one"
+        )
+        raise InputError(f"{sheet.source} has {cause}.")
+    for line in rows.index[rows["fold"] != split.fold] if "fold" in rows else ():
+        raise sheet.error(
+            line, f"the scenario tests this instance in {split}. Were the picks made on other folds?"
+        )
+    picks = rows.set_index("id")["algorithm"].loc[wanted].map(task.algorithms.index).to_numpy(dtype=np.int16)
+    return Decision(picks[:, None], *_plan(sheet, rows, task), seconds=np.nan)
+
+
+def _evaluations(sheet: Sheet, table: pd.DataFrame, task: Task, seeds: range) -> Iterator[Evaluation]:
+    for label, rows in table.groupby("model", sort=False):
+        runs = [part for _, part in rows.groupby("seed")] if "seed" in rows else [rows]
+        if len(runs) not in (1, len(seeds)):
+            raise InputError(f"{sheet.source} has {len(runs)} seeds of {label}. Give --seeds {len(runs)}.")
+        decisions = {
+            (seed, number): _decision(sheet, runs[position % len(runs)], task, split)
+            for position, seed in enumerate(seeds)
+            for number, split in enumerate(task._splits)
+        }
+        yield Evaluation(task, label, Model(), decisions)
+
+
+def score(
+    scenario: ScenarioLike,
+    picks: TableLike | pd.Series,
+    *,
+    name: str | None = None,
+    id_column: str | None = None,
+    out: PathLike | None = None,
+    raw_names: bool = False,
+    **options: Any,
+) -> Results:
+    """Score a table of instance ids and algorithms. The chosen feature steps are charged, as for any selector."""
+    task, settings = task_from(scenario, options, several_seeds=True)
+    if settings.ranking:
+        raise InputError("Picks hold no ranking. Leave --ranking out.")
+    source = picks.rename_axis("instance_id").to_frame("algorithm") if isinstance(picks, pd.Series) else picks
+    sheet = read_sheet(source, raw_names=raw_names, label="The picks")
+    table = _picks(
+        sheet, task, name or ("picks" if isinstance(source, pd.DataFrame) else Path(source).stem), id_column
+    )
+    fingerprints = {
+        f"{label} on {task.name}": hashlib.sha256(
+            rows.sort_values(list(rows)).to_csv(index=False).encode()
+        ).hexdigest()[:16]
+        for label, rows in table.groupby("model")
+    }
+    # Marks the labels as taken, so that a model of asel's own cannot be mixed up with them.
+    fingerprints |= dict.fromkeys(table["model"].unique(), "scored picks")
+    record = run_record("run", [task], settings, raw_names, fingerprints, [])
+    results = collect(list(_evaluations(sheet, table, task, settings.all_seeds)), settings, record)
+    if out is not None:
+        with claimed(Path(out), record) as stored:
+            write_results(Path(out), results, stored)
+    return results

@@ -1,0 +1,98 @@
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import asel
+from tests.scenarios import picks, task_of
+
+FAMILY = {f"i{n:03}": n % 12 for n in range(60)}
+
+
+@pytest.mark.parametrize("groups", [None, FAMILY])
+@pytest.mark.parametrize(
+    ("split", "count"),
+    [("kfold(k=4, repeats=2)", 8), ("bootstrap(repeats=3)", 3), ("train-test(train=0.75)", 1)],
+)
+def test_splits_keep_instances_and_families_on_one_side(small, split, count, groups):
+    task = task_of(small, split=split, groups=groups)
+    assert len(task._splits) == count
+    for each in task._splits:
+        assert not set(task._groups[each.train]) & set(task._groups[each.test])
+        assert set(each.train) | set(each.test) == set(range(60))
+        assert len(each.train) == (60 if "bootstrap" in split else 45)
+
+
+def test_stratified_folds_share_out_each_label(small):
+    task = task_of(small, split="kfold(k=5, stratify=True)")
+    assert np.ptp([np.bincount(task._labels[each.test]) for each in task._splits], axis=0).max() <= 1
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"split": "kfold(k=61)"}, "60 instances, too few for 61 folds. Use k=60"),
+        ({"split": "kfold(k=13)", "groups": FAMILY}, "12 groups"),
+        ({"split": "kfolds"}, "Did you mean 'kfold'"),
+        ({"groups": {"i000": 1}}, "no group: i001"),
+        ({"algorithms": "a,d"}, "Unknown algorithm"),
+        ({"imputee": "all"}, "Did you mean 'impute'"),
+        ({"models": "joint:py.regr.lm", "algorithms": "a"}, "no algorithm features"),
+        ({"models": "py.regr.lm+py.classif.rpart"}, "one family"),
+        ({"models": "classify(combine='py.regr.lm'):py.classif.rpart"}, "needs a classifier"),
+    ],
+)
+def test_bad_options_say_what_would_work(small, options, message):
+    with pytest.raises(asel.InputError, match=message):
+        asel.benchmark(small, **options)
+
+
+def test_par_ranking_and_dropping_unsolved(tiny):
+    results = asel.benchmark(tiny, ["sbs-par10", "vbs"], par=2, ranking=True)
+    assert results.table[["par2", "gap_closed_par2"]].to_numpy().tolist() == [[70, 0], [32.5, 1]]
+    assert json.loads(results.predictions["ranking"][0]) == ["b", "a"]
+    solved_by_b = asel.benchmark(tiny, "vbs", algorithms=["b"], drop_unsolved=True).predictions
+    assert solved_by_b[["instance_id", "fold"]].to_numpy().tolist() == [["i1", 1], ["i2", 1], ["i4", 2]]
+
+
+def test_sbs_cv_chooses_on_training_rows_and_pays_for_no_features(tiny):
+    predictions = asel.benchmark(tiny, "sbs-cv").predictions
+    assert predictions["algorithm"].tolist() == list("aabb")
+    assert predictions["par10"].tolist() == [1, 1000, 1000, 10]
+
+
+def test_several_seeds_are_the_single_runs_together(small):
+    model = "py.classif.randomForest(ntree=1)"
+    together = asel.benchmark(small, model, seed=4, seeds=2).table
+    gaps = [asel.benchmark(small, model, seed=seed).table["gap_closed"][0] for seed in (4, 5)]
+    assert together.loc[0, ["gap_closed", "gap_closed_sd"]].tolist() == pytest.approx(
+        [np.mean(gaps), np.std(gaps, ddof=1)]
+    )
+
+
+def test_other_tools_picks_score_as_asels_own_and_compare_with_them(cli, small, tmp_path):
+    own = asel.benchmark(small, ["py.regr.lm", "vbs"], out=tmp_path / "run")
+    again = asel.score(small, tmp_path / "run/predictions.csv")
+    pd.testing.assert_frame_equal(again.predictions, own.predictions, check_dtype=False)
+    picks(asel.benchmark(small, "py.regr.lm")).sample(frac=1, random_state=0).to_csv(
+        tmp_path / "theirs.csv", sep=";"
+    )
+    assert cli("score", small, tmp_path / "theirs.csv", "--out", tmp_path / "run").status == 0
+    pair = asel.compare(tmp_path / "run").pairs.iloc[0]
+    assert pair[["model", "other", "gain", "p_value"]].tolist() == ["py.regr.lm", "theirs", 0, 1]
+
+
+@pytest.mark.parametrize(
+    ("rows", "message"),
+    [
+        ("i1,a,1\ni2,a,1\ni3,a,2", "no pick for i4"),
+        ("i1,a,1\ni1,b,1", "line 3: a second pick"),
+        ("i1,a,1\ni2,A,1", "line 3: Unknown algorithm 'A'. Did you mean 'a'"),
+        ("i1,a,1\ni2,a,2\ni3,a,2\ni4,a,2", "line 3: the scenario tests this instance in fold 1"),
+    ],
+)
+def test_bad_picks(tiny, tmp_path, rows, message):
+    (tmp_path / "p.csv").write_text(f"instance,algorithm,fold\n{rows}\n")
+    with pytest.raises(asel.InputError, match=message):
+        asel.score(tiny, tmp_path / "p.csv")
