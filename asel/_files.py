@@ -1,6 +1,7 @@
 """Where asel's files are, and how any file is opened and replaced."""
 
 import os
+import shutil
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -75,3 +76,18 @@ def replacing(path: Path) -> Iterator[Path]:
 def write_text(path: Path, text: str) -> None:
     with replacing(path) as scratch:
         scratch.write_text(text, encoding="utf-8", newline="")
+
+
+@contextmanager
+def new_folder(path: Path) -> Iterator[Path]:
+    """Yield a scratch folder that becomes `path` only once it is whole."""
+    scratch = path.absolute().with_name(f".{uuid.uuid4().hex}.partial")
+    with writing(path):
+        if path.exists() and any(path.iterdir()):
+            raise InputError(f"{path} is not empty. Choose a new folder.")
+        try:
+            scratch.mkdir(parents=True)
+            yield scratch
+            scratch.replace(path)
+        finally:
+            shutil.rmtree(scratch, ignore_errors=True)

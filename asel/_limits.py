@@ -6,6 +6,7 @@ LIMITS = {
     "bytes": 500_000_000,
     "bytes of description": 2_000_000,
     "bytes of results": 20_000_000_000,
+    "bytes of a selector": 4_000_000_000,
     "rows": 10_000_000,
     "instances": 250_000,
     "features": 10_000,

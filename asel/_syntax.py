@@ -3,6 +3,7 @@
 import ast
 import re
 import warnings
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,6 +13,16 @@ from asel.errors import InputError
 _TOKEN = re.compile(r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+"|.""", re.DOTALL)
 _TERM = re.compile(r"\s*([\w.-]+)\s*(?:\((.*)\))?\s*", re.DOTALL)
 _OPTION = re.compile(r"\s*([A-Za-z_][\w.-]*)\s*=(.*)", re.DOTALL)
+
+Names = str | Iterable[str] | None
+
+
+def name_list(names: Names) -> tuple[str, ...] | None:
+    """Names from a list, or from text with commas between them."""
+    if names is None:
+        return None
+    parts = [part.strip() for part in names.split(",")] if isinstance(names, str) else names
+    return tuple(dict.fromkeys(part for part in parts if part))
 
 
 @dataclass(frozen=True)

@@ -36,7 +36,8 @@ def compare(
     raw_names: RawNames = False,
 ) -> None:
     """Test whether models really differ: in pairs on one scenario, or by rank on several."""
-    from asel.cli._printing import print_table, readable
+    from asel.cli._printing import print_table
+    from asel.report._text import readable
 
     found = asel.compare(*folders, scenario=scenario, against=against, seed=seed)
     pairs = found.pairs
@@ -48,3 +49,13 @@ def compare(
         print_table(found.models, style)
         print(f"\nFriedman test: p = {readable(found.friedman_p)}\n" if "mean_rank" in found.models else "")
     print_table(pairs, style, raw_names)
+
+
+def report(
+    folder: Annotated[Path, Argument(metavar="DIR", help="A folder that `asel run` or `asel tune` wrote.")],
+    out: Annotated[Path | None, Option(metavar="FILE", help="Default: DIR/report.html.")] = None,
+    figures: Annotated[Path | None, Option(metavar="DIR", help="Also save each figure here.")] = None,
+    figure_format: Annotated[str, Option(metavar="svg|pdf|png", help="The format of those files.")] = "svg",
+) -> None:
+    """Write an HTML report that works offline."""
+    print(asel.write_report(folder, out, figures=figures, figure_format=figure_format))

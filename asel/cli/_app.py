@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from asel._version import __version__
-from asel.cli import _analysis, _importance, _llama, _run, _setup
+from asel.cli import _analysis, _deploy, _importance, _llama, _run, _scenarios, _setup
 from asel.errors import AselError, AselWarning, FitError
 
 app = typer.Typer(
@@ -19,16 +19,23 @@ app = typer.Typer(
 )
 for command in (
     _run.run,
+    _deploy.fit,
+    _deploy.predict,
     _run.score,
+    _analysis.report,
     _analysis.compare,
     _analysis.portfolio,
     _llama.parity,
     _llama.export,
     _importance.tune,
+    _scenarios.import_,
+    _scenarios.check,
+    _scenarios.describe,
+    _scenarios.fetch,
     _setup.models,
     _setup.doctor,
 ):
-    app.command()(command)
+    app.command(command.__name__.rstrip("_"))(command)
 
 importance = typer.Typer(help="Explain results with PED-ANOVA.", no_args_is_help=True, rich_markup_mode=None)
 for command in (_importance.hyperparameters, _importance.features, _importance.steps):

@@ -153,7 +153,8 @@ def steps(
     **options: Any,
 ) -> None:
     """Which feature steps are worth their cost."""
-    from asel.cli._printing import print_ranked, readable
+    from asel.cli._printing import print_ranked
+    from asel.report._text import readable
 
     _check_plot(plot)
     found = asel.step_importance(scenario, model, trials=trials, top=top, **options)

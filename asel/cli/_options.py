@@ -14,6 +14,8 @@ class Format(StrEnum):
     table = "table"
     csv = "csv"
     json = "json"
+    markdown = "markdown"
+    latex = "latex"
 
 
 ScenarioArgument = Annotated[str, Argument(metavar="SCENARIO", help="A folder, or a scenario's name.")]

@@ -1,41 +1,12 @@
 """Tables on standard output."""
 
-import json
-import math
-from typing import Any
-
 import pandas as pd
 
-from asel._spreadsheet import to_csv
-
-
-def readable(value: Any) -> str:
-    if isinstance(value, float):
-        if math.isnan(value):
-            return ""
-        return f"{value:.1f}" if 1000 <= abs(value) < 1e12 else f"{value:#.4g}" if value else "0"
-    return "" if value is None or value is pd.NA else " ".join(str(value).splitlines())
-
-
-def _aligned(table: pd.DataFrame) -> str:
-    columns = []
-    for name in table:
-        cells = [str(name), *map(readable, table[name].tolist())]
-        if any(cells[1:]) or not len(table):
-            width = max(map(len, cells))
-            pad = str.rjust if pd.api.types.is_numeric_dtype(table[name]) else str.ljust
-            columns.append([pad(cell, width) for cell in cells])
-    return "".join("  ".join(row).rstrip() + "\n" for row in zip(*columns, strict=True))
-
-
-def _json(table: pd.DataFrame) -> str:
-    plain = table.astype(object).where(table.notna() & ~table.isin([math.inf, -math.inf]), None)
-    return json.dumps(plain.to_dict("records"), indent=2, ensure_ascii=False) + "\n"
+from asel.report._text import table_text
 
 
 def print_table(table: pd.DataFrame, style: str, raw_names: bool = False) -> None:
-    text = to_csv(table, raw_names) if style == "csv" else {"table": _aligned, "json": _json}[style](table)
-    print(text, end="")
+    print(table_text(table, style, raw_names), end="")
 
 
 def print_results(table: pd.DataFrame, style: str, raw_names: bool = False) -> None:

@@ -34,6 +34,11 @@ class Results:
     def __repr__(self) -> str:
         return self.table.to_string(index=False, na_rep="")
 
+    def _repr_html_(self) -> str:
+        return self.table.dropna(axis=1, how="all").to_html(
+            index=False, na_rep="", float_format="{:.5g}".format
+        )
+
 
 def judged_metric(task: Task) -> str:
     return "performance" if task.cutoff is None else "par10"

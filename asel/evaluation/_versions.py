@@ -8,7 +8,7 @@ from asel._version import __version__
 from asel.learners._adapter import Adapter
 from asel.selectors._base import Model
 
-_PACKAGES = ("numpy", "pandas", "scipy", "scikit-learn")
+_PACKAGES = ("numpy", "pandas", "scipy", "scikit-learn", "numba", "optuna")
 
 
 @cache

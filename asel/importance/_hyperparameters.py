@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from asel._syntax import Names, name_list
 from asel.errors import InputError, listing, warn
 from asel.evaluation._folder import read_record
 from asel.importance._ped_anova import ped_anova
 from asel.scenario._cells import Sheet, plain_name
 from asel.scenario._sheet import read_sheet
 from asel.study._tune import Tuning
-from asel.task._settings import Names, name_list
 
 _LOSS_NAMES = ("loss", "value", "objective", "par10")
 _BOOKKEEPING = re.compile(

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from asel._syntax import name_list
 from asel.errors import InputError, check_choice, check_integer, unknown, warn
 from asel.importance._density import Histogram, grid_positions, nearest_cells
-from asel.task._settings import name_list
 
 FEWEST_TOP = 5
 _COMFORTABLE_TOP = 20

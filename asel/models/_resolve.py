@@ -22,7 +22,9 @@ from asel.selectors._cluster import Cluster
 from asel.selectors._ensemble import Stacked, Vote
 from asel.selectors._joint import Joint, JointPairs
 from asel.selectors._pairs import ClassifyPairs, RegressionPairs
+from asel.selectors._presolve import Presolve
 from asel.selectors._regression import Regression
+from asel.selectors.auto._auto import Auto
 from asel.tuning._tuned import Tuned
 
 # A name, a selector or a scikit-learn estimator.
@@ -38,10 +40,11 @@ FAMILIES: dict[str, type[LearnerSelector]] = {
     "cluster": Cluster,
 }
 _DEFAULT_FAMILY = {"classifier": "classify", "regressor": "regression", "clusterer": "cluster"}
-_WRAPPERS: dict[str, type[Model]] = {"tuned": Tuned, "censored": Censored}
+_WRAPPERS: dict[str, type[Model]] = {"tuned": Tuned, "censored": Censored, "presolve": Presolve}
 _STANDALONE: dict[str, tuple[type[Model], dict[str, Any]]] = {
     "vbs": (VirtualBest, {}),
     **{f"sbs-{by}": (SingleBest, {"by": by}) for by in ("count", "par10", "successes", "mean")},
+    "auto": (Auto, {}),
     "sbs-cv": (Constant, {}),
 }
 _KNOWN = [*_STANDALONE, *(name for suite in SUITES.values() for name in suite)]

@@ -7,7 +7,15 @@ WEKA_LEARNERS = ("AdaBoostM1", "BayesNet", "IBk", "OneR", "RandomTree", "J48", "
 WEKA_CLUSTERERS = ("EM", "FarthestFirst", "SimpleKMeans")
 
 SUITES = {
-    "default": ("vbs", "sbs-par10", "sbs-mean", "py.classif.rpart", "py.classif.randomForest", "py.regr.lm"),
+    "default": (
+        "vbs",
+        "sbs-par10",
+        "sbs-mean",
+        "py.classif.rpart",
+        "py.regr.lm",
+        "py.classif.randomForest",
+        "auto",
+    ),
     "python": (*BASELINES, *(f"py.{name}" for name in COUNTERPARTS)),
     "aslib-2014": (
         *BASELINES,

@@ -5,7 +5,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
-from asel.report._style import BLUE, GREY, ORANGE, styled, wrapped
+from asel.report._style import BLUE, GREY, ORANGE, labelled_rows, styled, wrapped
 
 _MOST_BARS = 30
 _BARS_A_PANEL = 5
@@ -15,8 +15,7 @@ _BARS_A_PANEL = 5
 def share_figure(table: pd.DataFrame) -> Figure:
     """Parameters or steps by share, with intervals or effects where the table has them."""
     table = table.head(_MOST_BARS)
-    figure = Figure(figsize=(6, 0.9 + 0.3 * len(table)))
-    axes, rows = figure.subplots(), np.arange(len(table))
+    figure, axes, rows = labelled_rows(table.index)
     effects = {"helps": BLUE, "hurts": ORANGE}
     axes.barh(rows, table["share"], color=table["effect"].map(effects) if "effect" in table else BLUE)
     if "share_low" in table:
@@ -27,11 +26,7 @@ def share_figure(table: pd.DataFrame) -> Figure:
             loc="lower right",
             frameon=False,
         )
-    axes.set_yticks(rows, [wrapped(name) for name in table.index])
-    axes.set(
-        ylim=(len(table) - 0.5, -0.5),
-        xlabel="Share of importance" + ", with 95% interval" * ("share_low" in table),
-    )
+    axes.set_xlabel("Share of importance" + ", with 95% interval" * ("share_low" in table))
     return figure
 
 

@@ -2,12 +2,14 @@
 
 import io
 import textwrap
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import wraps
 from pathlib import Path
 from typing import Any, ParamSpec
 
 import matplotlib
+import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from asel._files import replacing
@@ -15,6 +17,8 @@ from asel.errors import InputError
 
 P = ParamSpec("P")
 BLUE, ORANGE, GREY = "#0072b2", "#d55e00", "#8a8f98"
+# Inches: about a journal's column, and still legible on a phone.
+WIDTH = 4.2
 FORMATS = ("svg", "pdf", "png")
 
 _SETTINGS: Any = {
@@ -28,6 +32,7 @@ _SETTINGS: Any = {
     # Names are text, whatever dollar signs they hold.
     "text.parse_math": False,
     "svg.hashsalt": "asel",
+    "svg.fonttype": "none",
     "pdf.fonttype": 42,
     "savefig.dpi": 150,
 }
@@ -43,7 +48,20 @@ def styled(draw: Callable[P, Figure]) -> Callable[P, Figure]:
 
 
 def wrapped(name: object, width: int = 34) -> str:
-    return "\n".join(textwrap.wrap(str(name), width, max_lines=3, placeholder="…"))
+    return "\n".join(textwrap.wrap(str(name), width, max_lines=5, placeholder="…"))
+
+
+def labelled_rows(names: Iterable[object], extra_height: float = 0) -> tuple[Figure, Axes, np.ndarray]:
+    """A figure with a row for each name, as tall as the names need, and the rows' positions."""
+    labels = [wrapped(name, 26) for name in names]
+    heights = np.array([0.4 + 0.65 * (label.count("\n") + 1) for label in labels])
+    rows = np.cumsum(heights) - heights / 2
+    figure = Figure(figsize=(WIDTH, 0.7 + extra_height + 0.21 * heights.sum()))
+    axes = figure.subplots()
+    axes.set_yticks(rows, labels)
+    axes.set_ylim(heights.sum(), 0)
+    axes.grid()
+    return figure, axes, rows
 
 
 def rendered(figure: Figure, kind: str) -> bytes:

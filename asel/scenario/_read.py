@@ -29,14 +29,19 @@ from asel.scenario._scenario import FeatureSteps, Measure, Scenario, Step
 T = TypeVar("T")
 
 
+def files_in(folder: Path) -> dict[str, Path]:
+    """By name in lower case."""
+    with reading(folder):
+        return {file.name.lower(): file for file in sorted(folder.iterdir())}
+
+
 class _Folder:
     """Reads each file on its own, so that one broken file does not hide the mistakes in the others."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
         self.problems = Problems()
-        with reading(path):
-            self.files = {file.name.lower(): file for file in sorted(path.iterdir())}
+        self.files = files_in(path)
 
     def read(self, name: str, parse: Callable[[Path], T], part: Part, required: bool = False) -> T | None:
         if name not in self.files:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from asel.errors import InputError, unknown
+from asel.errors import InputError, listing, unknown
 from asel.scenario._problems import RUNTIME, Part, Problem
 
 RUN_STATUSES = ("ok", "timeout", "memout", "not_applicable", "crash", "other")
@@ -115,6 +115,8 @@ class Scenario:
     _problems: tuple[Problem, ...] = ()
     # Whether its names are those of a table in R, to which picks must go back unchanged.
     _from_r: bool = False
+    # What an import made of the tables, in words.
+    _understood: pd.Series | None = None
 
     @property
     def steps(self) -> tuple[str, ...]:
@@ -147,4 +149,18 @@ class Scenario:
         return (
             f"<Scenario {self.name}: {len(self.instances)} instances, {len(self.algorithms)} algorithms, "
             f"{self.features.shape[1]} features>"
+        )
+
+    def _repr_html_(self) -> str:
+        measure = self.measures[0]
+        facts = {
+            "instances": len(self.instances),
+            "algorithms": f"{len(self.algorithms)}: {listing(self.algorithms)}",
+            "features": self.features.shape[1],
+            "feature steps": listing(self.steps),
+            "measure": f"{measure.name}, {'maximised' if measure.maximize else 'minimised'}",
+            "cutoff": self.cutoff or "none",
+        }
+        return (
+            (pd.Series(facts) if self._understood is None else self._understood).to_frame(self.name).to_html()
         )

@@ -54,14 +54,7 @@ class Selector(Model):
     def _train(self, task: Task) -> "Policy":
         fitted = deepcopy(self)
         fitted.fit(task)
-        return Policy(
-            selector=fitted,
-            algorithms=task.algorithms,
-            by_mean=task._by_mean,
-            columns=tuple(task._columns[column] for column in task._used),
-            scaling=None if self._takes_raw_features else task._scaling,
-            steps=task.steps,
-        )
+        return policy_of(fitted, task)
 
 
 class LearnerSelector(Selector):
@@ -106,6 +99,8 @@ class Policy:
     scaling: Scaling | None
     steps: tuple[str, ...]
     presolvers: Presolvers = ()
+    # What the selector was fitted on, for learners that a file can only refit.
+    training: Task | None = None
 
     def rank(self, raw: np.ndarray) -> np.ndarray:
         """`raw` has this policy's columns."""
@@ -123,3 +118,15 @@ class Policy:
         position = {column: index for index, column in enumerate(task._columns)}
         wanted = np.array([position[column] for column in self.columns], dtype=int)
         return self.rank(task._raw[np.ix_(rows, wanted)])
+
+
+def policy_of(fitted: Selector, task: Task) -> Policy:
+    return Policy(
+        selector=fitted,
+        algorithms=task.algorithms,
+        by_mean=task._by_mean,
+        columns=tuple(task._columns[column] for column in task._used),
+        scaling=None if fitted._takes_raw_features else task._scaling,
+        steps=task.steps,
+        training=task,
+    )

@@ -130,6 +130,7 @@ def make_task(scenario: Scenario, settings: Settings) -> Task:
         _groups=group_numbers(settings.groups, scenario.instances),
         seed=settings.seed,
         _problems=scenario._problems,
+        _steps_given=settings.steps is not None,
         _from_r=scenario._from_r,
         _algorithm_features=_algorithm_features(scenario),
     )

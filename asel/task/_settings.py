@@ -1,20 +1,10 @@
 """The options of the protocol."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
+from asel._syntax import Names, name_list
 from asel.errors import InputError, check_choice, check_integer
-
-Names = str | Iterable[str] | None
-
-
-def name_list(names: Names) -> tuple[str, ...] | None:
-    """Names from a list, or from text with commas between them."""
-    if names is None:
-        return None
-    parts = [part.strip() for part in names.split(",")] if isinstance(names, str) else names
-    return tuple(dict.fromkeys(part for part in parts if part))
 
 
 @dataclass(frozen=True)

@@ -47,6 +47,8 @@ class Task:
     # What learners are told that failed runs took, in place of the penalty.
     _failure_estimates: np.ndarray | None = None
     _problems: tuple[Problem, ...] = ()
+    # Whether the user chose the steps, so that no selector may choose its own.
+    _steps_given: bool = False
     _from_r: bool = False
     _algorithm_features: pd.DataFrame | None = None
 
@@ -123,7 +125,7 @@ class Task:
             self._weights,
         )
         folds = [(split.repetition, split.fold, len(split.train)) for split in self._splits]
-        digest = hashlib.sha256(repr((names, options, folds, self._penalty)).encode())
+        digest = hashlib.sha256(repr((names, options, folds, self._penalty, self._steps_given)).encode())
         arrays = [self._runs.values, self._runs.ok, self._runs.present, self._raw, self._step_costs]
         arrays += [
             self._step_presolves,
@@ -186,7 +188,7 @@ class Task:
         return self if penalty == self._penalty else replace(self, _penalty=penalty)
 
     def _with_steps(self, steps: Sequence[str]) -> "Task":
-        return replace(self, steps=self._step_rules.in_order(steps))
+        return replace(self, steps=self._step_rules.in_order(steps), _steps_given=True)
 
     def __repr__(self) -> str:
         return f"<Task {self.name}: {len(self.instances)} instances, {len(self.algorithms)} algorithms>"

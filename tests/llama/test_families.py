@@ -47,7 +47,9 @@ def test_pairs_against_what_llama_recorded(shared):
     recorded = pd.read_csv(shared / "reference/llama/MAXSAT12-PMS.csv", dtype=str, index_col=0)[model]
     assert picks(asel.benchmark(folder, model)).to_dict() == recorded.to_dict()
     # LLAMA's own picks score 5975 as it returns them, and 3748 once they are on the right instances.
-    table = asel.benchmark(folder, "classify-pairs(weights=False):mlr.classif.rpart", average="instances").table
+    table = asel.benchmark(
+        folder, "classify-pairs(weights=False):mlr.classif.rpart", average="instances"
+    ).table
     assert round(table["par10"][0]) == 3748
 
 

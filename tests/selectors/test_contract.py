@@ -18,6 +18,8 @@ SELECTORS = [
     "cluster(best_by='count'):sklearn.KMeans",
     "cluster(best_by='successes'):sklearn.KMeans",
     "sbs-cv",
+    "auto(trees=40)",
+    "presolve:py.regr.rpart",
     "classify-pairs:py.classif.rpart",
     "regression-pairs:py.regr.earth",
     "joint:py.regr.randomForest(ntree=20)",
@@ -36,7 +38,10 @@ DECISION = ["instance_id", "algorithm", "presolvers", "steps"]
 
 
 def run(folder, model, **options):
-    if "censored" in str(model) and asel.read_scenario(folder).measures[0].is_runtime is False:
+    if (
+        str(model).startswith(("censored", "presolve"))
+        and asel.read_scenario(folder).measures[0].is_runtime is False
+    ):
         # It needs a cutoff, and must say so. What it wraps is still held to the contract.
         with pytest.raises(asel.InputError, match="cutoff"):
             asel.benchmark(folder, model)

@@ -1,0 +1,82 @@
+"""`asel.describe`: what a scenario holds, and how much selection could gain on it."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from asel.evaluation._results import judged_metric
+from asel.evaluation._scoring import gap_closed
+from asel.selectors._baselines import SingleBest, without_features
+from asel.study._sources import ScenarioLike, task_from
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Description:
+    """All figures are means over instances."""
+
+    summary: dict[str, Any]
+    algorithms: pd.DataFrame
+    steps: pd.DataFrame
+
+    def __repr__(self) -> str:
+        tables = (table.to_string(index=False) for table in (self.algorithms, self.steps))
+        return "\n\n".join([pd.Series(self.summary).to_string(), *tables])
+
+
+def describe(scenario: ScenarioLike, **options: Any) -> Description:
+    """Repeated runs are averaged. `options` are those of `benchmark`."""
+    task, _ = task_from(scenario, {"repeated_runs": "mean", **options})
+    free, metric, charge = without_features(task), judged_metric(task), task._charge(task.steps)
+    loss, single_best = task._judged(free._outcome), SingleBest().hindsight(task)[0, 0]
+    sbs, vbs = loss[:, single_best].mean(), loss.min(axis=1).mean()
+    summary = {
+        "scenario": task.name,
+        "instances": len(task.instances),
+        "algorithms": len(task.algorithms),
+        "features": len(task._used),
+        "missing_feature_values": int(np.isnan(task._raw[:, task._used]).sum()),
+        "folds": len(task._splits),
+        "cutoff": task.cutoff,
+        "maximize": task.maximize,
+        "unsolved": int((free.success == 0).all(axis=1).sum()),
+        "presolved": int(charge.presolved.sum()),
+        "mean_feature_cost": float(charge.seconds.mean()),
+        "single_best": task.algorithms[single_best],
+        f"sbs_{metric}": float(task._as_loss(sbs)),
+        f"vbs_{metric}": float(task._as_loss(vbs)),
+        "possible_gain": float(sbs - vbs),
+        "gap_closable_with_costs": float(
+            gap_closed(task._judged(task._outcome).min(axis=1).mean(), sbs, vbs)
+        ),
+    }
+    is_best = (free.loss == free.loss.min(axis=1, keepdims=True)) & (free.success > 0)
+    algorithms = pd.DataFrame(
+        {
+            "algorithm": task.algorithms,
+            **{
+                name: getattr(free._outcome, name).mean(axis=0)
+                for name in ("success", "par10", "performance")
+            },
+            "best_on": is_best.sum(axis=0),
+            "only_solver_on": ((free.success > 0) & ((free.success > 0).sum(axis=1, keepdims=True) == 1)).sum(
+                axis=0
+            ),
+        }
+    )
+    rules = task._step_rules
+    steps = pd.DataFrame(
+        {
+            "step": rules.names,
+            "used": [name in task.steps for name in rules.names],
+            "features": [len(step.provides) for step in rules.by_name.values()],
+            "mean_cost": task._step_costs.mean(axis=0),
+            "max_cost": task._step_costs.max(axis=0),
+            "presolves": task._step_presolves.sum(axis=0),
+            "requires": [",".join(step.requires) for step in rules.by_name.values()],
+        }
+    )
+    return Description(
+        summary, algorithms.iloc[np.argsort(loss.mean(axis=0), kind="stable")].reset_index(drop=True), steps
+    )

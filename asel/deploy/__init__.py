@@ -1,0 +1,3 @@
+"""Selectors fitted for use, and their files."""
+
+__all__: list[str] = []

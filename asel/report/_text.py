@@ -1,0 +1,96 @@
+"""Tables as text: aligned, CSV, JSON, Markdown or LaTeX."""
+
+import json
+import math
+import re
+from collections.abc import Callable
+from typing import Any
+
+import pandas as pd
+
+from asel._spreadsheet import to_csv
+
+_LATEX = str.maketrans(
+    {
+        **{character: f"\\{character}" for character in "&%$#_{}"},
+        **{
+            "\\": r"\textbackslash{}",
+            "~": r"\textasciitilde{}",
+            "^": r"\textasciicircum{}",
+            "|": r"\textbar{}",
+        },
+        **{
+            "<": r"\textless{}",
+            ">": r"\textgreater{}",
+            '"': r"\texttt{\char34}",
+            "`": r"\`{}",
+            "[": "{[}",
+            "*": "{*}",
+        },
+    }
+)
+
+
+def readable(value: Any) -> str:
+    if isinstance(value, float):
+        if math.isnan(value):
+            return ""
+        return f"{value:.1f}" if 999.95 <= abs(value) < 1e12 else f"{value:#.4g}" if value else "0"
+    return "" if value is None or value is pd.NA else " ".join(str(value).splitlines())
+
+
+def shown_columns(table: pd.DataFrame) -> list[tuple[list[str], bool]]:
+    """Each column that holds anything: its heading and cells as text, and whether they are numbers."""
+    columns = [
+        ([str(name), *map(readable, column.tolist())], pd.api.types.is_numeric_dtype(column))
+        for name, column in table.items()
+    ]
+    return [(cells, numeric) for cells, numeric in columns if any(cells[1:]) or not len(table)]
+
+
+def _padded(table: pd.DataFrame, escape: Callable[[str], str]) -> tuple[list[tuple[str, ...]], list[bool]]:
+    columns = [([escape(cell) for cell in cells], numeric) for cells, numeric in shown_columns(table)]
+    padded = [
+        [(str.rjust if numeric else str.ljust)(cell, width) for cell in cells]
+        for cells, numeric in columns
+        for width in [max(map(len, cells))]
+    ]
+    return list(zip(*padded, strict=True)), [numeric for _, numeric in columns]
+
+
+def _aligned(table: pd.DataFrame) -> list[str]:
+    return ["  ".join(row).rstrip() for row in _padded(table, str)[0]]
+
+
+def _markdown(table: pd.DataFrame) -> list[str]:
+    (head, *rows), numeric = _padded(table, lambda text: re.sub(r"([\\`*_\[\]<>|&$~])", r"\\\1", text))
+    return [
+        f"| {' | '.join(row)} |" for row in (head, ["--:" if right else "---" for right in numeric], *rows)
+    ]
+
+
+def _latex(table: pd.DataFrame) -> list[str]:
+    rows, numeric = _padded(table, lambda text: text.translate(_LATEX).replace("--", "-{}-"))
+    head, *body = (" & ".join(row) + r" \\" for row in rows)
+    alignment = "".join("r" if right else "l" for right in numeric)
+    return [
+        rf"\begin{{tabular}}{{{alignment}}}",
+        r"\hline",
+        head,
+        r"\hline",
+        *body,
+        r"\hline",
+        r"\end{tabular}",
+    ]
+
+
+def _json(table: pd.DataFrame) -> list[str]:
+    plain = table.astype(object).where(table.notna() & ~table.isin([math.inf, -math.inf]), None)
+    return [json.dumps(plain.to_dict("records"), indent=2, ensure_ascii=False)]
+
+
+def table_text(table: pd.DataFrame, style: str, raw_names: bool = False) -> str:
+    if style == "csv":
+        return to_csv(table, raw_names)
+    render = {"table": _aligned, "json": _json, "markdown": _markdown, "latex": _latex}[style]
+    return "\n".join(render(table)) + "\n"

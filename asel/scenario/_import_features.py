@@ -1,0 +1,109 @@
+"""A user's tables of features, feature costs and folds."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from asel.errors import InputError, listing, warn
+from asel.scenario._cells import Sheet, plain_name
+from asel.scenario._import_runs import REPETITION_NAMES
+from asel.scenario._scenario import Split, Step, splits_from_folds
+from asel.scenario._tables import respelled
+
+COST_NAMES = ("feature_cost", "feature_costs", "feature_time", "features_time")
+
+
+def _by_instance(sheet: Sheet, ids: str, columns: dict[str, pd.Series]) -> pd.DataFrame:
+    """Indexed by id. An id may come again only under another repetition."""
+    repetition = sheet.find(REPETITION_NAMES[:1])
+    names = sheet.names(ids)
+    keys = pd.DataFrame({"id": names, "repetition": sheet.cells[repetition] if repetition else ""})
+    for line in keys.index[keys.duplicated()]:
+        advice = "If it was measured again, number the rows in a column called repetition."
+        raise sheet.error(
+            line, f"{names[line]!r} is also on line {names.index[names == names[line]][0]}. {advice}"
+        )
+    return pd.DataFrame(columns, sheet.cells.index).set_axis(
+        pd.Index(names, dtype=object, name="instance_id")
+    )
+
+
+def value_columns(sheet: Sheet, ids: str) -> list[str]:
+    return [
+        name
+        for name in sheet.columns
+        if name not in (ids, "") and plain_name(name) not in ("repetition", "fold")
+    ]
+
+
+def read_features(sheet: Sheet, ids: str, names: Sequence[str], categorical: Sequence[str]) -> pd.DataFrame:
+    categories = [sheet.column(name) for name in categorical]
+    columns = {name: sheet.typed(name, name in categories) for name in names}
+    for name in [
+        name for name, column in columns.items() if column.dtype == "category" and name not in categories
+    ]:
+        if columns[name].nunique() > max(1, len(columns[name]) / 2) or columns[name].isna().all():
+            warn(
+                f"{sheet.source}: {name} is free text, and is left out. To keep it, give --categorical {name}."
+            )
+            del columns[name]
+    for name, column in columns.items():
+        if plain_name(name) in ("cost", "time", "runtime"):
+            warn(
+                f"{sheet.source}: {name} is taken for a feature. If it is what the features cost, give --costs {name}."
+            )
+        if column.dtype == float and np.isinf(column).any():
+            warn(
+                f"{sheet.source}, line {column.index[np.isinf(column)][0]}: {name} is infinite, and is read as missing."
+            )
+            columns[name] = column.mask(np.isinf(column))
+    if not columns:
+        raise InputError(f"{sheet.source} has no feature beside the ids.")
+    return _by_instance(sheet, ids, columns)
+
+
+def read_costs(
+    sheet: Sheet, ids: str, names: Sequence[str], features: Sequence[str]
+) -> tuple[pd.DataFrame, dict[str, Step]]:
+    """A cost column is a step. It provides the feature of its name, or those whose names begin with it."""
+    columns = {name: sheet.numbers(name) for name in names}
+    for name, column in columns.items():
+        for line in column.index[(column < 0) | np.isinf(column)]:
+            raise sheet.error(line, f"the cost {name} must be a finite time, and not negative.")
+    costs, spelling = _by_instance(sheet, ids, columns), respelled(features, names)
+
+    def step_of(feature: str) -> str | None:
+        prefixes = [
+            name for name in names if re.match(rf"{re.escape(name)}([\W_]|$)", spelling.get(feature, feature))
+        ]
+        return max(prefixes, key=len, default=None)
+
+    steps = {name: Step(tuple(each for each in features if step_of(each) == name)) for name in names}
+    if all(map(step_of, features)) and all(step.provides for step in steps.values()):
+        return costs, steps
+    if len(names) > 1:
+        warn(
+            f"{sheet.source}: the cost columns do not match the features by name, so they are summed into one step."
+        )
+    return costs.sum(axis=1, min_count=1).to_frame("all"), {"all": Step(tuple(features))}
+
+
+def read_folds(sheet: Sheet, ids: str, instances: Sequence[str], repeated: bool) -> tuple[Split, ...]:
+    """`repeated` says whether the table's repetitions are those of the cross-validation."""
+    repetition = sheet.find(["repetition"]) if repeated else None
+    table = pd.DataFrame({"id": sheet.names(ids), "fold": sheet.numbers(sheet.column("fold"))})
+    table = table.assign(repetition=sheet.cells[repetition] if repetition else "").drop_duplicates()
+    for line in table.index[(table["fold"] % 1 != 0) | table.duplicated(["id", "repetition"])]:
+        raise sheet.error(line, "each instance needs one fold, as a whole number.")
+    splits = []
+    for number, (_, rows) in enumerate(table.groupby("repetition", sort=False), 1):
+        folds = rows.set_index("id")["fold"].reindex(instances)
+        if folds.isna().any() or folds.nunique() < 2:
+            cause = (
+                f"no fold for {listing(folds.index[folds.isna()])}" if folds.isna().any() else "only one fold"
+            )
+            raise InputError(f"{sheet.source} has {cause}.")
+        splits += splits_from_folds(folds.to_numpy(), number)
+    return tuple(splits)

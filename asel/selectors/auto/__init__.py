@@ -1,0 +1,3 @@
+"""The recommended selector."""
+
+__all__: list[str] = []

@@ -1,0 +1,92 @@
+"""`asel.fit`, and predicting from a table on disk."""
+
+import datetime
+import json
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+from threadpoolctl import threadpool_limits
+
+from asel.deploy._fitted import FittedSelector
+from asel.errors import FitError, InputError, describe_failure
+from asel.evaluation._versions import versions
+from asel.models._resolve import ModelLike, label_of, resolve
+from asel.scenario._arff import read_arff
+from asel.scenario._problems import Problems, raise_if_used
+from asel.scenario._sheet import read_sheet
+from asel.scenario._tables import feature_table
+from asel.selectors._baselines import VirtualBest
+from asel.study._sources import ScenarioLike, checked, task_from
+
+
+def fit(scenario: ScenarioLike, model: ModelLike = "auto", **options: Any) -> FittedSelector:
+    """Train a model on all of a scenario's instances. `options` are those of `benchmark`."""
+    task, settings = task_from(scenario, options)
+    label = label_of(model)
+    resolved = checked(resolve(model), label, task)
+    if isinstance(resolved, VirtualBest):
+        raise InputError("vbs looks at each instance's runs, so it cannot pick for a new instance.")
+    try:
+        with threadpool_limits(1):
+            policy = resolved._train(task)
+    except Exception as error:
+        raise FitError(f"{task.name}, {label}, all instances: {describe_failure(error)}") from error
+    origin = {
+        "scenario": task.name,
+        "hash": task._digest,
+        "model": label,
+        "settings": {name: value for name, value in asdict(settings).items() if name != "groups"},
+        "versions": versions(resolved),
+        "fitted": datetime.datetime.now(datetime.UTC).isoformat(timespec="seconds"),
+    }
+    return FittedSelector(policy, json.loads(json.dumps(origin)))
+
+
+def _arff_features(path: Path, selector: FittedSelector) -> pd.DataFrame:
+    problems = Problems()
+    table = feature_table(
+        read_arff(path, problems, part_of=lambda name: ("feature", name)), "instance_id", problems
+    )
+    raise_if_used(problems, [("feature", name) for name in selector.features])
+    return table[selector._source_columns(list(table.columns), str(path))]
+
+
+def _sheet_features(
+    path: Path, selector: FittedSelector, id_column: str | None, **reading: Any
+) -> pd.DataFrame:
+    sheet = read_sheet(path, **reading)
+    columns = dict(zip(selector.features, selector._source_columns(sheet.columns, str(path)), strict=True))
+    table = {
+        name: sheet.typed(column, categorical=True)
+        if name in selector._categorical
+        else sheet.numbers(column)
+        for name, column in columns.items()
+    }
+    if id_column is None and set(sheet.columns) == set(columns.values()):
+        ids = pd.Series(range(1, len(sheet.cells) + 1)).astype(str)
+    else:
+        ids = sheet.names(sheet.id_column(id_column, columns.values()))
+    return pd.DataFrame(table, index=sheet.cells.index).set_axis(pd.Index(ids))
+
+
+def predict_file(
+    selector: FittedSelector, path: Path, ranking: bool, id_column: str | None, **reading: Any
+) -> pd.DataFrame:
+    is_arff = path.suffix.lower() == ".arff"
+    ranked = selector.rank(
+        _arff_features(path, selector) if is_arff else _sheet_features(path, selector, id_column, **reading)
+    )
+    table = pd.DataFrame({"instance_id": ranked.index, "algorithm": ranked[1].to_numpy()})
+    table["presolvers"] = json.dumps(selector.presolvers, ensure_ascii=False)
+    if ranking:
+        table["ranking"] = [json.dumps(row, ensure_ascii=False) for row in ranked.to_numpy().tolist()]
+    return table
+
+
+def plan_table(selector: FittedSelector) -> pd.DataFrame:
+    rows = [("presolve", *each) for each in selector.presolvers] + [
+        ("compute", step, None) for step in selector.steps
+    ]
+    return pd.DataFrame(rows, columns=["action", "name", "seconds"]).astype({"seconds": float})

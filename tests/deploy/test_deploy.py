@@ -1,0 +1,163 @@
+import json
+import zipfile
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import asel
+from asel.models._suites import SUITES
+from tests.cli.test_run import python
+from tests.scenarios import random_scenario, write_arff
+
+HERE = Path(__file__).parent
+NEW = pd.DataFrame(
+    {"extra": "x", "f2": [np.nan, 0.5, 0.1], "f1": 0.5, "f0": [0.08, 0.5, 0.92]}, index=list("pqr")
+)
+STORAGE = {
+    **dict.fromkeys(SUITES["python"][1:], "arrays"),
+    "auto(trees=30)": "arrays",
+    "presolve:classify-pairs(combine='py.classif.rpart'):py.classif.rpart": "arrays",
+    "tuned(trials=3):py.regr.rpart": "arrays",
+    "joint:sklearn.ExtraTreesRegressor(n_estimators=5)": "refit",
+    "censored:sklearn.Ridge+py.regr.lm": "refit",
+    "sklearn.KMeans": "refit",
+}
+
+
+class Lowest(asel.Selector):
+    def fit(self, task):
+        self.mean_ = task.loss.mean(axis=0)
+        return self
+
+    def scores(self, features):
+        return np.tile(-self.mean_, (len(features), 1))
+
+
+def rewritten(path, change):
+    with zipfile.ZipFile(path) as archive:
+        members = {name: archive.read(name) for name in archive.namelist()}
+    members["asel.json"] = change(members["asel.json"].decode())
+    with zipfile.ZipFile(path, "w") as archive:
+        for name, content in members.items():
+            archive.writestr(name, content)
+
+
+@pytest.fixture
+def saved(small, tmp_path):
+    asel.fit(small, "presolve(schedule=[('b', 2)]):py.regr.rpart(minsplit=5)").save(tmp_path / "s.asel")
+    return tmp_path / "s.asel"
+
+
+@pytest.mark.parametrize("model", STORAGE)
+def test_every_kind_of_model_saves_and_loads(small, tmp_path, model):
+    fitted, features = asel.fit(small, model), asel.read_scenario(small).features
+    fitted.save(tmp_path / "s.asel")
+    loaded = asel.load(tmp_path / "s.asel")
+    assert loaded.origin == {**fitted.origin, "storage": STORAGE[model]}
+    assert (loaded.presolvers, loaded.steps) == (fitted.presolvers, fitted.steps)
+    pd.testing.assert_frame_equal(loaded.rank(features), fitted.rank(features))
+
+
+@pytest.mark.weka
+@pytest.mark.mlr
+def test_the_same_picks_in_a_new_process(small, tmp_path):
+    features, expected = asel.read_scenario(small).features, ""
+    for number, model in enumerate(
+        ["auto", "py.classif.ksvm", "weka.RandomTree", "mlr.classif.randomForest(ntree=3)"]
+    ):
+        fitted = asel.fit(small, model, seed=3)
+        fitted.save(tmp_path / f"{number}.asel")
+        expected += "".join(fitted.predict(features / 2)) + "\n"
+    script = (
+        f"import asel\nfeatures = asel.read_scenario({str(small)!r}).features / 2\n"
+        f"for n in range(4): print(''.join(asel.load({str(tmp_path)!r} + f'/{{n}}.asel').predict(features)))"
+    )
+    assert python("-c", script).stdout == expected
+
+
+@pytest.mark.parametrize("name", ["arrays", "refit"])
+def test_files_of_format_1_still_open(name):
+    selector = asel.load(HERE / f"format-1-{name}.asel")
+    assert (selector.origin["storage"], selector.predict(NEW).tolist()) == (name, list("abc"))
+
+
+def test_features_go_by_name(saved):
+    selector = asel.load(saved)
+    assert selector.predict(NEW).to_dict() == dict(zip("pqr", "abc", strict=True))
+    assert selector.predict({"F0": 0.9, "f1": None, "f2": np.inf}).tolist() == ["c"]
+    assert selector.rank(NEW).loc["p"].tolist() == list("abc")
+    with pytest.raises(asel.InputError, match="lacks the features f1"):
+        selector.predict(NEW.drop(columns="f1"))
+    with pytest.raises(asel.InputError, match="f0 must be numbers"):
+        selector.predict(NEW.assign(f0="big"))
+
+
+def test_categories(tmp_path):
+    folder = random_scenario(tmp_path / "s")
+    rows = [[name, 1, int(x * 3), 0, 0] for name, x in asel.read_scenario(folder).features["f0"].items()]
+    attributes = ["instance_id STRING", "repetition NUMERIC", "f0 {0,1,2}", "f1 NUMERIC", "f2 NUMERIC"]
+    write_arff(folder / "feature_values.arff", attributes, rows)
+    with pytest.warns(asel.AselWarning, match="never saw: 7"):
+        assert asel.fit(folder, "py.regr.lm").predict(pd.DataFrame({"f0": [2, 0, np.nan, 7]}))[
+            :2
+        ].tolist() == list("ca")
+
+
+def test_the_commands(cli, saved, small, tmp_path):
+    NEW.drop(columns="extra").to_csv(tmp_path / "new.csv")
+    assert cli("predict", saved, tmp_path / "new.csv", "--format", "csv").out.splitlines()[:2] == [
+        "instance_id,algorithm,presolvers",
+        'p,a,"[[""b"", 2.0]]"',
+    ]
+    assert cli("predict", saved, "--plan", "--format", "csv").out.splitlines()[1:3] == [
+        "presolve,b,2.0",
+        "compute,s0,",
+    ]
+    assert cli("fit", small, "-m", "py.regr.lm", "--out", saved).status == 0
+    assert len(json.loads(cli("predict", saved, small / "feature_values.arff", "--format", "json").out)) == 60
+
+
+def test_a_users_own_class_needs_trust(small, tmp_path):
+    with pytest.warns(asel.AselWarning, match="pickle"):
+        asel.fit(small, Lowest()).save(tmp_path / "s.asel")
+    with pytest.raises(asel.InputError, match="trust=True"):
+        asel.load(tmp_path / "s.asel")
+    assert asel.load(tmp_path / "s.asel", trust=True).predict(NEW).tolist() == list("bbb")
+
+
+@pytest.mark.parametrize(
+    ("damage", "message"),
+    [
+        (lambda path: path.write_bytes(path.read_bytes()[:-200]), "not a whole selector"),
+        (lambda path: path.write_text("instance_id,f0\n"), "not a whole selector"),
+        (
+            lambda path: rewritten(path, lambda text: text.replace('"format": 1', '"format": 2')),
+            "Upgrade asel",
+        ),
+        (
+            lambda path: rewritten(path, lambda text: text.replace('"Scaling"', '"subprocess.Popen"')),
+            "not a whole",
+        ),
+        (lambda path: path.unlink(), "No such file"),
+    ],
+)
+def test_a_damaged_file_is_a_clear_error(cli, saved, damage, message):
+    damage(saved)
+    run = cli("predict", saved, "--plan")
+    assert run.status == 2
+    assert message in run.err
+
+
+def test_an_interrupted_save_leaves_the_old_file(saved, monkeypatch):
+    before, selector = saved.read_bytes(), asel.load(saved)
+
+    def interrupt(*_, **__):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(np, "save", interrupt)
+    with pytest.raises(KeyboardInterrupt):
+        selector.save(saved)
+    assert saved.read_bytes() == before
+    assert not list(saved.parent.glob(".*partial"))
