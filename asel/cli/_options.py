@@ -63,6 +63,7 @@ _SHARED = {
     "par": _option(float | None, None, "Add columns for PAR with this factor.", "K"),
     "ranking": _option(bool, False, "Add each instance's ranking of algorithms to the predictions."),
     "jobs": _option(int, 1, "Worker processes; -1 for one per core.", "N"),
+    "scheduler": _option(str | None, None, "Run on the Dask cluster with this scheduler.", "ADDRESS"),
     "timeout": _option(float | None, None, "Fail a model that takes longer on one fold.", "SECONDS"),
 }
 TASK = (
@@ -79,7 +80,7 @@ TASK = (
     "algorithms",
     "drop_unsolved",
 )
-EXECUTION = ("jobs", "timeout")
+EXECUTION = ("jobs", "scheduler", "timeout")
 
 Command = Callable[..., None]
 

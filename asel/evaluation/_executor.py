@@ -1,7 +1,7 @@
-"""Where jobs run: in this process, or in workers that joblib keeps busy."""
+"""Where jobs run: in this process, in workers that joblib keeps busy, or on a cluster."""
 
 import warnings
-from collections.abc import Callable, Generator, Iterable, Iterator
+from collections.abc import Generator, Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -9,15 +9,12 @@ import joblib
 from threadpoolctl import threadpool_limits
 
 from asel.errors import InputError, check_integer
+from asel.evaluation._cluster import cluster
 from asel.evaluation._folds import training_task
 from asel.evaluation._pool import WorkerPool
 from asel.evaluation._versions import versions
-from asel.evaluation._worker import Job, Reply, perform
+from asel.evaluation._worker import Executor, Job, Reply, Work, perform
 from asel.task._task import Task
-
-Work = Iterable[tuple[Any, Task, Job]]
-# Takes (key, task, job) triples, and yields (key, reply) pairs as they finish.
-Executor = Callable[[Work], Iterator[tuple[Any, Reply]]]
 
 
 def in_process(work: Work) -> Iterator[tuple[Any, Reply]]:
@@ -49,14 +46,14 @@ def _local_workers(jobs: int, timeout: float | None) -> Iterator[Executor]:
 
 
 @contextmanager
-def executor(jobs: int = 1, timeout: float | None = None) -> Iterator[Executor]:
+def executor(jobs: int = 1, timeout: float | None = None, scheduler: Any = None) -> Iterator[Executor]:
     """`jobs` of -1 means one for each core."""
     jobs = joblib.cpu_count() if jobs == -1 else jobs
     check_integer("jobs", jobs, 1, 1024)
     if timeout is not None and not 0 < timeout < 1e9:
         raise InputError(f"timeout must be a positive number of seconds; got {timeout!r}.")
-    if jobs > 1 or timeout:
-        with _local_workers(jobs, timeout) as run:
+    if scheduler is not None or jobs > 1 or timeout:
+        with _local_workers(jobs, timeout) if scheduler is None else cluster(scheduler, timeout) as run:
             yield run
         return
     try:

@@ -5,10 +5,9 @@ from dataclasses import dataclass, field
 from typing import NamedTuple, Protocol
 
 from asel.errors import FitError, warn
-from asel.evaluation._executor import Executor
 from asel.evaluation._folds import Decision, decide
 from asel.evaluation._progress import progress_bar
-from asel.evaluation._worker import Job
+from asel.evaluation._worker import Executor, Job
 from asel.selectors._base import Model
 from asel.selectors._baselines import Baseline
 from asel.task._task import Task

@@ -11,7 +11,11 @@ _ATTEMPTS = 3
 
 
 class WorkerPool:
-    def __init__(self) -> None:
+    """With `idle_seconds`, unused workers end by themselves, in case the run that wanted them was killed."""
+
+    def __init__(self, idle_seconds: float | None = None) -> None:
+        self._idle_seconds = idle_seconds
+        self._idle_timer: threading.Timer | None = None
         self._lock = threading.Lock()
         self._idle: list[Server] = []
         self._busy: set[Server] = set()
@@ -29,6 +33,20 @@ class WorkerPool:
                 self._idle.append(worker)
                 if self._closed:
                     worker.close()
+                elif self._idle_seconds:
+                    self._restart_idle_timer(self._idle_seconds)
+
+    def _restart_idle_timer(self, seconds: float) -> None:
+        if self._idle_timer:
+            self._idle_timer.cancel()
+        self._idle_timer = threading.Timer(seconds, self._close_idle)
+        self._idle_timer.daemon = True
+        self._idle_timer.start()
+
+    def _close_idle(self) -> None:
+        with self._lock:
+            while self._idle:
+                self._idle.pop().close()
 
     def _attempt(
         self, worker: Server, task: Task, job: Job, versions: dict[str, str], timeout: float | None
@@ -52,5 +70,4 @@ class WorkerPool:
             self._closed = True
             for worker in self._busy:
                 worker.kill()
-            for worker in self._idle:
-                worker.close()
+        self._close_idle()

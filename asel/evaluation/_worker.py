@@ -1,7 +1,7 @@
 """What a worker process does. It keeps its current task, and its own Java and R."""
 
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -28,6 +28,11 @@ class Reply:
     value: Any = None
     error: str | None = None
     warnings: tuple[str, ...] = ()
+
+
+Work = Iterable[tuple[Any, Task, Job]]
+# Takes (key, task, job) triples, and yields (key, reply) pairs as they finish.
+Executor = Callable[[Work], Iterator[tuple[Any, Reply]]]
 
 
 def perform(

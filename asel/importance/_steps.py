@@ -69,6 +69,7 @@ def step_importance(
     trials: int = 64,
     top: float = 0.2,
     jobs: int = 1,
+    scheduler: Any = None,
     timeout: float | None = None,
     **options: Any,
 ) -> StepImportance:
@@ -85,7 +86,7 @@ def step_importance(
         )
     label = label_of(model or _MODEL)
     plain, candidates = checked(resolve(model or _MODEL), label, task), _candidates(task, trials)
-    with executor(jobs, timeout) as run:
+    with executor(jobs, timeout, scheduler) as run:
         searched, by_split = search(
             task,
             plain,

@@ -12,12 +12,12 @@ from asel._files import PathLike, write_text
 from asel._spreadsheet import to_csv
 from asel.backends._servers import call_r
 from asel.errors import InputError
-from asel.evaluation._executor import Executor, executor
+from asel.evaluation._executor import executor
 from asel.evaluation._folder import claimed, write_record
 from asel.evaluation._loop import Evaluation, cross_validate
 from asel.evaluation._progress import progress_bar
 from asel.evaluation._scoring import prediction_rows
-from asel.evaluation._worker import Job, Reply
+from asel.evaluation._worker import Executor, Job, Reply
 from asel.exchange._export import r_task
 from asel.learners._weka import WekaLearner
 from asel.llama._compare import Difference, LlamaRun, compare_with_llama, least_share

@@ -85,6 +85,9 @@ class Sheet:
             return self.column(name)
         if (usual := self.find(ID_NAMES[:-1])) is not None:
             return usual
+        # R and pandas write either the ids or the row numbers into an unnamed first column.
+        if "" in self.cells and not (self.parsed("").diff().iloc[1:] == 1).all():
+            return ""
         taken = set(others)
         texts = [
             column for column in self.columns if column not in taken and self.numeric_share(column) < 0.5

@@ -11,6 +11,7 @@ from pathlib import Path
 import pandas as pd
 
 from asel._files import new_folder, writing
+from asel._limits import LIMITS
 from asel.errors import InputError, unknown
 from asel.scenario._locate import ASLIB_COMMIT, catalogue, download_folder
 
@@ -25,7 +26,7 @@ def _matches(content: bytes, entry: dict[str, str]) -> bool:
 def _download(url: str, entry: dict[str, str]) -> bytes:
     try:
         with urllib.request.urlopen(url, timeout=60) as response:
-            content = response.read(int(entry["bytes"]) + 1)
+            content = response.read(int(entry["bytes"] or LIMITS["bytes"]) + 1)
     except (OSError, ValueError, http.client.HTTPException) as error:
         raise InputError(
             f"Cannot download {url}: {error}. --base-url or ASEL_ASLIB_URL names a mirror."
@@ -61,8 +62,13 @@ def fetch(name: str, *, base_url: str | None = None) -> Path:
 
 
 def catalogue_table() -> pd.DataFrame:
+    """The catalogue gives no size for files of 4 MiB and more, so their scenarios have none."""
     rows = [
-        (name, sum(int(entry["bytes"]) for entry in entries) / 1e6, (download_folder() / name).is_dir())
+        (
+            name,
+            sum(float(entry["bytes"] or "nan") for entry in entries) / 1e6,
+            (download_folder() / name).is_dir(),
+        )
         for name, entries in catalogue().items()
     ]
     return pd.DataFrame(rows, columns=["scenario", "megabytes", "downloaded"])

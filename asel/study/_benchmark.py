@@ -69,6 +69,7 @@ def benchmark(
     out: PathLike | None = None,
     raw_names: bool = False,
     jobs: int = 1,
+    scheduler: Any = None,
     timeout: float | None = None,
     **options: Any,
 ) -> Results:
@@ -97,7 +98,7 @@ def benchmark(
     ]
     fingerprints = {label: fingerprint(given[label], model) for label, model in resolved.items()}
     record = run_record("run", tasks, settings, raw_names, fingerprints, resolved.values())
-    with executor(jobs, timeout) as run:
+    with executor(jobs, timeout, scheduler) as run:
         if out is None:
             results = collect(cross_validate(plan, settings.all_seeds, run), settings, record)
         else:

@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 
 from asel.backends._servers import SUITE_PACKAGES, WEKA, call_r
-from asel.errors import AselError, FitError
+from asel.errors import AselError, FitError, require
+from asel.evaluation._cluster import INSTALL_DASK
 from asel.evaluation._versions import versions
 from asel.learners._mlr import mlr_learner, mlr_names
 from asel.learners._sklearn import sklearn_classes, sklearn_learner
@@ -92,6 +93,7 @@ def diagnose() -> pd.DataFrame:
         "Weka": _weka,
         "mlr": _mlr,
         "LLAMA": lambda: r_versions("llama", "RWeka"),
+        "Dask": lambda: f"distributed {require('distributed', INSTALL_DASK).__version__}",
     }
     rows = []
     for name, check in checks.items():

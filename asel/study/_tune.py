@@ -60,6 +60,7 @@ def tune(
     out: PathLike | None = None,
     raw_names: bool = False,
     jobs: int = 1,
+    scheduler: Any = None,
     timeout: float | None = None,
     **options: Any,
 ) -> Tuning:
@@ -84,7 +85,7 @@ def tune(
     )
     folder = None if out is None else Path(out)
     with ExitStack() as stack:
-        run = stack.enter_context(executor(jobs, timeout))
+        run = stack.enter_context(executor(jobs, timeout, scheduler))
         stored = stack.enter_context(claimed(folder, record)) if folder else record
         searched, by_split = search(task, plain, tuned._proposer(task), rounds, inner_folds, run, folder)
         table = trial_table(task, by_split)

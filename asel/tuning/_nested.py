@@ -9,10 +9,9 @@ import pandas as pd
 
 from asel._files import write_text
 from asel.errors import warn
-from asel.evaluation._executor import Executor
 from asel.evaluation._folds import training_task
 from asel.evaluation._progress import progress_bar
-from asel.evaluation._worker import Job
+from asel.evaluation._worker import Executor, Job
 from asel.selectors._base import Model, Policy
 from asel.task._task import Task
 from asel.tuning._space import Params

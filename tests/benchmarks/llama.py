@@ -1,0 +1,91 @@
+"""asel beside LLAMA, on the same tasks and cores. Arguments name the parts to run: counterparts, jobs, weka."""
+
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import asel
+from asel.backends._servers import R, Server, call_r
+from asel.exchange._export import r_task
+from asel.llama._plan import llama_plan
+from asel.models._resolve import resolve
+from asel.models._suites import SUITES
+from tests.benchmarks.common import measured, shared, show
+from tests.scenarios import task_of
+
+COUNTERPARTS = [name for name in SUITES["python"] if name.startswith("py.")]
+WEKA = [name for name in SUITES["aslib-2014"] if name.startswith("weka.")]
+
+
+def llama_seconds(task, name):
+    """LLAMA's own call, without starting R or scoring."""
+    return call_r("llama_run", task=r_task(task), plan=llama_plan(resolve(name), task), seed=1)["seconds"][0]
+
+
+def llama_on_two_cores(task):
+    """Two R processes, each with half of the folds."""
+    servers = [Server("R", R._module, R._environment) for _ in range(2)]
+
+    def half(index):
+        values = r_task(task)
+        values |= {key: values[key][index::2] for key in ("train", "test")}
+        plans = [llama_plan(resolve(name), task) for name in COUNTERPARTS]
+        return sum(
+            servers[index].call("call", "llama_run", {"task": values, "plan": plan, "seed": 1})["seconds"][0]
+            for plan in plans
+        )
+
+    with ThreadPoolExecutor(2) as threads:
+        slower = max(threads.map(half, range(2)))
+    # Each half made six fits, and a perfect split of LLAMA's eleven would make five and a half.
+    return slower * 5.5 / 6
+
+
+def side_by_side(folder, names):
+    """asel's time is that of its whole call, with scoring, once its code is loaded."""
+    scenario, task = asel.read_scenario(folder), task_of(folder)
+    asel.benchmark(
+        "sparse-solvers", [name + "(ntree=2)" * ("Forest" in name) for name in names], split="train-test"
+    )
+    for name in names:
+        start = time.perf_counter()
+        assert asel.benchmark(scenario, name).table["error"].isna().all()
+        ours = time.perf_counter() - start
+        yield {"model": name, "asel": ours, "LLAMA": llama_seconds(task, name)}
+
+
+def total(label, rows):
+    return {"model": label, **{side: sum(row[side] for row in rows) for side in ("asel", "LLAMA")}}
+
+
+if __name__ == "__main__":
+    parts = sys.argv[1:] or ["counterparts", "jobs", "weka"]
+    for name in ("MAXSAT12-PMS", "SAT11-HAND"):
+        folder, rows = shared("aslib", name), []
+        if "counterparts" in parts:
+            rows = list(side_by_side(folder, COUNTERPARTS))
+            whole = total("all nine, one core", rows)
+            rows += [
+                total("without the forests, one core", [row for row in rows if "Forest" not in row["model"]]),
+                whole,
+            ]
+            command = {
+                jobs: measured("run", folder, "--suite", "python", "--jobs", jobs)[0] for jobs in (1, 2)
+            }
+            rows += [
+                {**whole, "model": f"the command with --jobs {jobs}", "asel": seconds}
+                for jobs, seconds in command.items()
+            ]
+            if "jobs" in parts:
+                rows.append(
+                    {
+                        "model": "both on two cores",
+                        "asel": command[2],
+                        "LLAMA": llama_on_two_cores(task_of(folder)),
+                    }
+                )
+        if "weka" in parts:
+            weka = list(side_by_side(folder, WEKA))
+            rows += [*weka, total("all of Weka's", weka)]
+        print(name)
+        show({**row, "ratio": row["LLAMA"] / row["asel"]} for row in rows)

@@ -1,0 +1,32 @@
+"""Selectors that misbehave, named by import path so that commands and workers can load them."""
+
+import os
+import signal
+import time
+from pathlib import Path
+
+import numpy as np
+
+import asel
+
+
+class Slow(asel.Selector):
+    """Takes `seconds` a fold, and writes its process id to `log`."""
+
+    def __init__(self, seconds=0.0, log=None, crashes=0):
+        self.seconds, self.log, self.crashes = seconds, log, crashes
+
+    def fit(self, task):
+        if self.log:
+            with Path(self.log).open("a") as stream:
+                print(os.getpid(), file=stream)
+            if len(Path(self.log).read_text().split()) <= self.crashes:
+                os.kill(os.getpid(), signal.SIGKILL)
+        time.sleep(self.seconds)
+        self.weights_ = np.random.default_rng(task.seed).normal(
+            size=(task.features.shape[1], len(task.algorithms))
+        )
+        return self
+
+    def scores(self, features):
+        return features @ self.weights_

@@ -1,0 +1,201 @@
+import errno
+import json
+import os
+import random
+import signal
+import subprocess
+import sys
+import time
+
+import pandas as pd
+import psutil
+import pytest
+
+import asel
+from asel.backends._servers import WEKA
+from asel.evaluation._store import FinishedFolds
+from tests.scenarios import edit, random_scenario
+
+
+def slow(**options):
+    return (
+        f"tests.evaluation.faulty.Slow({', '.join(f'{name}={value!r}' for name, value in options.items())})"
+    )
+
+
+def start(*arguments, module="asel"):
+    command = [sys.executable, "-m", module, *map(str, arguments)]
+    return subprocess.Popen(
+        command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE if module == "asel" else subprocess.DEVNULL
+    )
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 120
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
+
+
+def fits(log):
+    return log.read_text().split() if log.exists() else []
+
+
+def gone(processes):
+    def is_gone(process):
+        try:
+            return process.status() == psutil.STATUS_ZOMBIE
+        except psutil.NoSuchProcess:
+            return True
+
+    return lambda: all(map(is_gone, processes))
+
+
+def test_adding_a_model_computes_only_it_and_keeps_the_others(small, tmp_path):
+    model = slow(log=str(tmp_path / "log"))
+    asel.benchmark(small, [model, "vbs"], out=tmp_path / "out")
+    asel.benchmark(small, [model, "py.regr.lm"], out=tmp_path / "out")
+    assert len(fits(tmp_path / "log")) == 3
+    stored = asel.read_results(tmp_path / "out")
+    assert (
+        stored.table["model"].tolist()
+        == stored.predictions["model"].unique().tolist()
+        == ["vbs", model, "py.regr.lm"]
+    )
+
+
+@pytest.mark.parametrize(
+    ("file", "old", "new", "message"),
+    [
+        ("small/cv.arff", "i000,1,1", "i000,1,2", "the data of small has changed"),
+        ("out/run.json", '"numpy": "', '"numpy": "0.', "made with numpy 0."),
+        ("out/run.json", '"format": 1', '"format": 2', "Upgrade asel"),
+    ],
+)
+def test_changes_are_never_mixed_in(small, tmp_path, file, old, new, message):
+    asel.benchmark(small, "vbs", out=tmp_path / "out")
+    edit(tmp_path / file, old, new)
+    with pytest.raises(asel.InputError, match=message):
+        asel.benchmark(small, "vbs", out=tmp_path / "out")
+
+
+def test_killed_twenty_times_it_ends_as_if_never_stopped(tmp_path):
+    folder, log, rng = random_scenario(tmp_path / "s", folds=30), tmp_path / "log", random.Random(0)
+    models = [slow(seconds=0.01, log=str(log)), "sklearn.ExtraTreeRegressor"]
+    arguments = ["run", folder, *(f"-m{model}" for model in models), "--seeds", 2, "--out", tmp_path / "out"]
+    for _ in range(20):
+        before = len(fits(log))
+        with start(*arguments) as run:
+            wait_until(lambda before=before: len(fits(log)) > before or run.poll() is not None)
+            time.sleep(rng.uniform(0, 0.05))
+            run.kill()
+    with start(*arguments) as run:
+        assert run.wait() == 0
+    assert len(fits(log)) <= 60 + 20
+    asel.benchmark(folder, models, seeds=2, out=tmp_path / "whole")
+    assert (tmp_path / "out/predictions.csv").read_bytes() == (
+        tmp_path / "whole/predictions.csv"
+    ).read_bytes()
+    pd.testing.assert_frame_equal(
+        *(asel.read_results(tmp_path / n).table.drop(columns="seconds") for n in ("out", "whole"))
+    )
+
+
+@pytest.mark.weka
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
+def test_a_stopped_run_keeps_its_work_and_leaves_no_process(small, tmp_path, stop):
+    log, out = tmp_path / "log", tmp_path / "out"
+    with start(
+        "run", small, "-m", "weka.OneR", "-m", slow(seconds=600, log=str(log)), "--jobs", 2, "--out", out
+    ) as run:
+        wait_until(lambda: len(fits(log)) == 2 and list(out.glob("work/*.npz")))
+        with pytest.raises(asel.InputError, match="Another run is writing"):
+            asel.benchmark(small, "vbs", out=out)
+        children = psutil.Process(run.pid).children(recursive=True)
+        run.send_signal(stop)
+        assert b"Traceback" not in run.communicate(timeout=60)[1]
+    assert len(children) >= 4
+    assert run.returncode == (130 if stop == signal.SIGINT else -9)
+    wait_until(gone(children))
+    assert list(out.glob("work/*.npz"))
+
+
+def test_a_crashed_worker_is_retried_and_a_hang_is_an_error(small, tmp_path):
+    models = [
+        slow(crashes=1, log=str(tmp_path / "a")),
+        slow(crashes=99, log=str(tmp_path / "b")),
+        slow(seconds=600),
+    ]
+    errors = asel.benchmark(small, models, jobs=2, timeout=3).table["error"].fillna("")
+    assert errors[0] == ""
+    assert "fold 1: The worker crashed (exit status -9)" in errors[1]
+    assert errors[2].endswith("fold 1: stopped after the timeout of 3 seconds")
+
+
+@pytest.mark.weka
+def test_java_out_of_memory_says_what_to_do(small, monkeypatch):
+    monkeypatch.setenv("ASEL_JAVA_HEAP", "48m")
+    WEKA.close()
+    errors = asel.benchmark(small, ["weka.MultilayerPerceptron(H='3000,3000', N=1)", "weka.OneR"]).table[
+        "error"
+    ]
+    WEKA.close()
+    assert "ASEL_JAVA_HEAP" in errors[0]
+    assert pd.isna(errors[1])
+
+
+def test_a_full_disk_is_a_clear_error_and_the_run_continues_later(cli, small, tmp_path, monkeypatch):
+    arguments = ["run", small, "-m", slow(log=str(tmp_path / "log")), "--out", tmp_path / "out"]
+    save = FinishedFolds.save
+
+    def full(descriptor):
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+    with monkeypatch.context() as patch:
+        patch.setattr(FinishedFolds, "save", lambda *given: (save(*given), patch.setattr(os, "fsync", full)))
+        run = cli(*arguments)
+    assert (run.status, "No space left" in run.err) == (2, True)
+    assert cli(*arguments).status == 0
+    assert len(fits(tmp_path / "log")) == 4
+
+
+@pytest.mark.weka
+@pytest.mark.mlr
+def test_one_job_two_jobs_and_a_cluster_that_loses_a_worker_agree(tmp_path):
+    folder, log, found = (
+        random_scenario(tmp_path / "s", folds=6),
+        tmp_path / "log",
+        tmp_path / "scheduler.json",
+    )
+    models = [
+        "weka.RandomTree",
+        "mlr.classif.randomForest(ntree=5)",
+        "auto(trees=20)",
+        slow(seconds=0.3, log=str(log)),
+    ]
+    local = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+    cluster = [start("scheduler", *local, "--port", 0, "--scheduler-file", found, module="dask")]
+    try:
+        wait_until(lambda: found.exists() and found.read_text().strip().endswith("}"))
+        address = json.loads(found.read_text())["address"]
+        cluster += [
+            start("worker", address, *local, "--nthreads", 1, "--no-nanny", module="dask") for _ in range(2)
+        ]
+        with start(
+            "run", folder, *(f"-m{m}" for m in models), "--scheduler", address, "--out", tmp_path / "dask"
+        ) as run:
+            wait_until(lambda: fits(log) or run.poll() is not None)
+            victim = psutil.Process(int(fits(log)[0])).parent()
+            assert victim.pid in [worker.pid for worker in cluster[1:]]
+            victim.kill()
+            assert run.wait(300) == 0, run.stderr.read()
+        wait_until(
+            lambda: not any(psutil.Process(each.pid).children() for each in cluster if each.poll() is None)
+        )
+    finally:
+        for process in cluster:
+            process.kill()
+            process.wait()
+    for jobs in (1, 2):
+        asel.benchmark(folder, models, jobs=jobs, out=tmp_path / str(jobs))
+    assert len({(tmp_path / name / "predictions.csv").read_bytes() for name in ("1", "2", "dask")}) == 1

@@ -1,0 +1,90 @@
+import csv
+import shutil
+
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from playwright.sync_api import sync_playwright
+
+import asel
+from asel._spreadsheet import protect, unprotect
+from asel.report._text import table_text
+from tests.scenario.test_import import HOSTILE
+from tests.scenarios import random_scenario
+
+
+@pytest.fixture
+def hostile_run(tmp_path):
+    folders = [random_scenario(tmp_path / name, algorithms=HOSTILE) for name in ("<i>", "$x$")]
+    models = dict(zip(HOSTILE, ["py.regr.lm", "py.regr.rpart", "sbs-cv", "py.classif.rpart"], strict=True))
+    return asel.benchmark(folders, models, out=tmp_path / "run"), tmp_path / "run"
+
+
+@pytest.mark.browser
+def test_the_page_works_offline_sorts_and_keeps_names_as_text(hostile_run):
+    if not shutil.which("chromium"):
+        pytest.skip("Chromium is not installed: sudo apt install chromium")
+    url, complaints, requests = asel.write_report(hostile_run[1]).as_uri(), [], []
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+        page.on("console", lambda message: complaints.append(message.text))
+        page.on("pageerror", lambda error: complaints.append(str(error)))
+        page.on("request", lambda request: requests.append(request.url))
+        page.goto(url)
+        assert (
+            page.locator(".answer").inner_text().startswith("Across 2 scenarios the best-ranked selector is")
+        )
+        assert page.locator("h2").all_inner_texts() == ["All scenarios", "<i>", "$x$", "Settings"]
+        table = page.locator("table").nth(1)
+        assert sorted(table.locator("td:first-child").all_inner_texts()) == sorted(HOSTILE)
+        assert set(HOSTILE) <= set(page.locator("svg text").all_text_contents())
+        for descending in (False, True):
+            table.get_by_role("button", name="gap closed").click()
+            gaps = list(map(float, table.locator("td:nth-child(2)").all_inner_texts()))
+            assert gaps == sorted(gaps, reverse=descending) != sorted(gaps, reverse=not descending)
+        assert page.locator("script").count() == 1
+    assert (complaints, requests) == ([], [url])
+
+
+def test_csv_is_safe_in_a_spreadsheet_and_reads_back_unchanged(hostile_run):
+    results, folder = hostile_run
+    cells = {
+        cell for row in csv.reader((folder / "predictions.csv").read_text().splitlines()) for cell in row
+    }
+    assert "'=1+1" in cells
+    assert "=1+1" not in cells
+    pd.testing.assert_frame_equal(
+        asel.read_results(folder).predictions, results.predictions, check_dtype=False
+    )
+    assert "<script>" not in results._repr_html_()
+
+
+@given(st.text("'=+-@ \ta"))
+def test_protecting_a_name_can_be_undone(name):
+    assert unprotect(protect(name)) == name
+    assert not protect(name).lstrip().startswith(tuple("=+-@"))
+
+
+def test_latex_and_markdown_escape_names():
+    table = pd.DataFrame({"model": ["a_b&c%", "<s>|\\"], "par10": [1.5, 2500.0]})
+    latex, markdown = (" ".join(table_text(table, style).split()) for style in ("latex", "markdown"))
+    assert r"a\_b\&c\% & 1.500 \\ \textless{}s\textgreater{}\textbar{}\textbackslash{} & 2500.0" in latex
+    assert r"| a\_b\&c% | 1.500 | | \<s\>\|\\ | 2500.0 |" in markdown
+
+
+def test_the_opening_sentence_is_true_to_the_results(tmp_path):
+    folder = random_scenario(tmp_path / "s", quality="max")
+    good = asel.benchmark(folder, ["py.regr.rpart", "sbs-cv"])
+    page = asel.write_report(good, tmp_path / "good.html").read_text()
+    assert "best selector is py.regr.rpart" in page
+    assert f"closes {good.table['gap_closed'][0]:.0%}" in page
+    page = asel.write_report(asel.benchmark(folder, "sbs-cv"), tmp_path / "bad.html").read_text()
+    assert "no selector does better" in page
+
+
+def test_a_tuning_folder_shows_importances_and_saves_figures(cli, small, tmp_path):
+    asel.tune(small, "py.regr.rpart", 25, out=tmp_path / "t")
+    assert cli("report", tmp_path / "t", "--figures", tmp_path / "f", "--figure-format", "pdf").status == 0
+    assert "minbucket" in (tmp_path / "t/report.html").read_text()
+    assert [path.read_bytes()[:4] for path in (tmp_path / "f").iterdir()] == [b"%PDF"] * 5

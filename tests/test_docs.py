@@ -1,0 +1,50 @@
+"""The `console` and `python` examples of each page run in order, in an empty folder."""
+
+import re
+import shlex
+import sys
+from pathlib import Path
+
+import pytest
+
+import asel
+from asel.cli._app import app
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+EXAMPLE = re.compile(r"```(console|python)\n(.*?)```", re.DOTALL)
+
+
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if EXAMPLE.search(page.read_text())], ids=lambda page: page.name
+)
+def test_examples_run(cli, page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", [*sys.path])
+    names = {}
+    for kind, text in EXAMPLE.findall(page.read_text()):
+        if kind == "console":
+            for command in re.findall(r"^\$ asel (.*)", text, re.MULTILINE):
+                run = cli(*shlex.split(command))
+                assert run.status == 0, run.err
+        elif file := re.match(r"# (\w+\.py)\n", text):
+            Path(file[1]).write_text(text)
+        else:
+            exec(text, names)
+
+
+def test_links_lead_somewhere():
+    for page in PAGES:
+        for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
+            headings = re.findall(
+                r"^#+ (.*)", (page.parent / target if target else page).read_text(), re.MULTILINE
+            )
+            assert not anchor or anchor in [
+                re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings
+            ]
+
+
+def test_the_reference_is_complete():
+    text = (ROOT / "docs/reference.md").read_text()
+    assert [name for name in asel.__all__ if f"`{name}`" not in text] == ["__version__"]
+    assert all(f"`asel {command.name}" in text for command in app.registered_commands)

@@ -1,0 +1,104 @@
+"""Oversized and garbled input ends in a result or in one of asel's own errors."""
+
+import contextlib
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import asel
+from asel._limits import LIMITS
+from asel.models._resolve import resolve
+from asel.scenario._sheet import read_sheet
+from tests.scenarios import task_of
+
+PIECES = [
+    *",'\"%?{}[]:-#&*!|\\\t\n\r\x00 é",
+    "@DATA\n",
+    "@ATTRIBUTE x NUMERIC\n",
+    "1e999",
+    "nan",
+    "-1",
+    "i1",
+    "ok",
+    "0.5",
+]
+EDITS = st.lists(
+    st.tuples(st.floats(0, 1), st.integers(0, 12), st.sampled_from(["", *PIECES])), min_size=1, max_size=4
+)
+
+
+def garbled(text, edits):
+    for place, length, piece in edits:
+        at = int(place * len(text))
+        text = text[:at] + piece + text[at + length * (length > 6) :]
+    return text
+
+
+@pytest.mark.parametrize(
+    "name", ["description.txt", "algorithm_runs.arff", "feature_values.arff", "feature_costs.arff", "cv.arff"]
+)
+def test_garbled_scenario_files(tiny, name):
+    original = (tiny / name).read_text()
+
+    @given(EDITS)
+    def check(edits):
+        (tiny / name).write_text(garbled(original, edits), newline="")
+        problems = asel.check(tiny)
+        try:
+            assert task_of(tiny, repeated_runs="mean").performance.shape[0] == 4
+        except asel.InputError:
+            assert "error" in set(problems["severity"])
+
+    check()
+
+
+def test_garbled_tables(tmp_path):
+    @settings(max_examples=300)
+    @given(EDITS)
+    def check(edits):
+        (tmp_path / "t.csv").write_text(garbled("id,a,b\ni1,1,2.5\ni2,,3\n", edits), newline="")
+        with contextlib.suppress(asel.InputError):
+            sheet = read_sheet(tmp_path / "t.csv")
+            assert all(len(sheet.typed(name)) == len(sheet.cells) for name in sheet.columns)
+
+    check()
+
+
+@settings(max_examples=400)
+@given(
+    st.sampled_from(
+        [
+            "tuned(trials=3):classify(combine='py.classif.rpart'):py.classif.ksvm(C=2)+sklearn.SVC",
+            "auto(trees=20)",
+        ]
+    ),
+    EDITS,
+)
+def test_garbled_model_names(name, edits):
+    with contextlib.suppress(asel.InputError):
+        assert hasattr(resolve(garbled(name, edits)), "_train")
+
+
+@pytest.mark.parametrize(
+    ("what", "limit"),
+    [("bytes", 50), ("instances", 3), ("features", 1), ("algorithms", 1), ("runs", 7), ("feature values", 7)],
+)
+def test_each_limit_is_enforced(tiny, monkeypatch, what, limit):
+    monkeypatch.setitem(LIMITS, what, limit)
+    with pytest.raises(asel.InputError, match=f"more than {limit} {what}"):
+        task_of(tiny)
+
+
+@pytest.mark.parametrize(
+    ("text", "what"),
+    [
+        ("a: " + "[" * 30, "levels of YAML nesting"),
+        ("a: &a [x]\nb: [" + "*a, " * 200 + "]", "YAML aliases"),
+    ],
+    ids=["nesting", "aliases"],
+)
+def test_yaml_bombs(tiny, text, what):
+    (tiny / "description.txt").write_text(text)
+    with pytest.raises(asel.InputError, match=what):
+        asel.read_scenario(tiny)
