@@ -36,10 +36,10 @@ class Comparison:
         return f"{self.models.to_string(index=False)}\n\n{self.pairs.to_string(index=False)}"
 
 
-def _contenders(losses: Losses) -> pd.DataFrame:
-    """Without the virtual best, which wins by definition. A lone model meets the single best."""
+def _contenders(losses: Losses, against: str | None) -> pd.DataFrame:
+    """Without the virtual best, which wins by definition. The single best joins a lone model, or on request."""
     models = losses.models.drop(columns="vbs", errors="ignore")
-    return models if models.shape[1] > 1 else models.assign(**{"single best": losses.ends["sbs"]})
+    return models.assign(sbs=losses.ends["sbs"]) if models.shape[1] < 2 or against == "sbs" else models
 
 
 def _pairs(names: list[str], against: str | None) -> tuple[np.ndarray, np.ndarray]:
@@ -48,7 +48,7 @@ def _pairs(names: list[str], against: str | None) -> tuple[np.ndarray, np.ndarra
             "There is nothing to compare: it takes two models besides vbs, on the same scenarios."
         )
     if against is not None and against not in names:
-        raise unknown("model", against, names)
+        raise unknown("model", against, [*names, "sbs"])
     pairs = [(a, b) for a, b in combinations(range(len(names)), 2) if against in (None, names[a], names[b])]
     first, second = np.array(pairs).T
     return first, second
@@ -63,7 +63,7 @@ def _pair_table(
 
 
 def within_scenario(losses: Losses, against: str | None = None, seed: int = 0) -> Comparison:
-    table = _contenders(losses)
+    table = _contenders(losses, against)
     names = (losses.sign * table.mean()).sort_values(kind="stable").index.tolist()
     values = table[names].to_numpy()
     first, second = _pairs(names, against)
@@ -81,7 +81,9 @@ def within_scenario(losses: Losses, against: str | None = None, seed: int = 0) -
 
 
 def across_scenarios(by_scenario: dict[str, Losses], against: str | None = None) -> Comparison:
-    means = pd.DataFrame({name: each.sign * _contenders(each).mean() for name, each in by_scenario.items()}).T
+    means = pd.DataFrame(
+        {name: each.sign * _contenders(each, against).mean() for name, each in by_scenario.items()}
+    ).T
     if partial := means.columns[means.isna().any()].tolist():
         warn(f"Not ranked, since they lack a result on some scenario: {listing(partial)}.")
     ranks = means.dropna(axis=1).rank(axis=1)

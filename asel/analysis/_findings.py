@@ -27,7 +27,7 @@ class Findings:
 
 
 def is_selector(model: str) -> bool:
-    return not re.fullmatch(r"vbs|sbs-(count|par10|successes|mean)|single best", model, re.IGNORECASE)
+    return not re.fullmatch(r"vbs|sbs(-count|-par10|-successes|-mean)?", model, re.IGNORECASE)
 
 
 def _uncertainty(losses: Losses) -> pd.DataFrame:

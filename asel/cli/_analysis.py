@@ -29,7 +29,7 @@ def compare(
     folders: Annotated[list[Path], Argument(metavar="DIR...", help="Folders that --out wrote.")],
     scenario: Annotated[str | None, Option(metavar="NAME", help="Compare on this scenario alone.")] = None,
     against: Annotated[
-        str | None, Option(metavar="MODEL", help="Test only the pairs with this model.")
+        str | None, Option(metavar="MODEL", help="Test only the pairs with this model, or sbs.")
     ] = None,
     seed: Annotated[int, Option(metavar="N", min=0, help="The seed of the resampling.")] = 0,
     style: Formatted = Format.table,

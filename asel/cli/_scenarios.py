@@ -52,6 +52,7 @@ def import_(
         str | None, Option(metavar="COLUMN", help="In long runs, the algorithm.")
     ] = None,
     value: Annotated[str | None, Option(metavar="COLUMN", help="In long runs, the performance.")] = None,
+    status: Annotated[str | None, Option(metavar="COLUMN", help="In long runs, the status.")] = None,
     categorical: Annotated[str | None, Option(metavar="A,B", help="Features that are categories.")] = None,
     ignore: Annotated[str | None, Option(metavar="A,B", help="Columns to leave out.")] = None,
     decimal: Decimal = None,

@@ -41,7 +41,15 @@ def _stored_form(policy: Policy) -> tuple[str, Any, list[np.ndarray]]:
     return "pickle", {"array": 0}, [np.frombuffer(pickled, dtype=np.uint8)]
 
 
+def _is_selector(path: Path) -> bool:
+    return zipfile.is_zipfile(path) and zipfile.Path(path, _MANIFEST).exists()
+
+
 def write_policy(path: Path, policy: Policy, origin: dict[str, Any]) -> None:
+    if path.is_file() and path.stat().st_size and path.suffix != ".asel" and not _is_selector(path):
+        raise InputError(
+            f"{path} exists and is no saved selector. Choose another name, such as {path.stem}.asel."
+        )
     storage, content, arrays = _stored_form(policy)
     if storage == "pickle":
         warn(f"{origin['model']} can be saved only as a pickle, so loading it takes trust=True or --trust.")

@@ -44,7 +44,7 @@ def judged_metric(task: Task) -> str:
     return "performance" if task.cutoff is None else "par10"
 
 
-def scenario_record(task: Task, settings: Settings) -> dict[str, Any]:
+def scenario_record(task: Task) -> dict[str, Any]:
     return {
         "hash": task._digest,
         "instances": len(task.instances),
@@ -66,10 +66,14 @@ def gap_ends(task: Task, seed: int) -> pd.DataFrame:
     )
 
 
+def _par(performance: Any, success: Any, factor: float, cutoff: float) -> Any:
+    return performance + (factor - 1) * cutoff * (1 - success)
+
+
 def _with_par(predictions: pd.DataFrame, task: Task, factor: float | None) -> pd.DataFrame:
     if factor is None or task.cutoff is None:
         return predictions
-    penalised = predictions["performance"] + (factor - 1) * task.cutoff * (1 - predictions["success"])
+    penalised = _par(predictions["performance"], predictions["success"], factor, task.cutoff)
     return predictions if factor == PAR_FACTOR else predictions.assign(**{f"par{factor:g}": penalised})
 
 
@@ -77,7 +81,7 @@ def _par_ends(task: Task, settings: Settings) -> tuple[float, float]:
     """The single best and the virtual best under the user's own factor."""
     assert settings.par and task.cutoff
     outcome = task._price(())
-    scores = outcome.performance + (settings.par - 1) * task.cutoff * (1 - outcome.success)
+    scores = _par(outcome.performance, outcome.success, settings.par, task.cutoff)
     ends = np.column_stack([scores[:, scores.mean(axis=0).argmin()], scores.min(axis=1)])
     folds = [ends[split.test] for split in task._splits]
     sbs, vbs = np.mean(

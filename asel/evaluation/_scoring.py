@@ -35,8 +35,8 @@ def price_decision(task: Task, rows: np.ndarray, decision: Decision) -> dict[str
 
 def judged_losses(task: Task, rows: np.ndarray, decision: Decision) -> np.ndarray:
     """PAR10 where there is one, else performance with lower as better."""
-    prices = price_decision(task, rows, decision)
-    return task._as_loss(prices["performance"]) if task.cutoff is None else prices["par10"]
+    losses = task._judged(task._price(decision.steps, decision.presolvers, rows))
+    return losses[np.arange(len(rows)), decision.ranking[:, 0]]
 
 
 @lru_cache(maxsize=64)

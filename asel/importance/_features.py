@@ -133,7 +133,7 @@ def feature_importance(
     if not usable:
         what = "No algorithm beats the single best" if model is None else "The model does not go wrong"
         raise InputError(
-            f"{what} on at least {FEWEST_TOP} instances of the top {top:.0%}. There is nothing to explain."
+            f"{what} on at least {FEWEST_TOP} instances of the top {top:.0%}. Try a larger --top."
         )
     if rare := sets.keys() - usable.keys():
         warn(f"Left out, with fewer than {FEWEST_TOP} wins over the single best: {listing(sorted(rare))}.")

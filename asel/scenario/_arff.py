@@ -79,6 +79,8 @@ def _attribute(path: Path, number: int, line: str) -> Attribute:
         raise FatalProblem(path, number, "expected `@ATTRIBUTE name type`.")
     name, kind = _unquote(match[1]), match[2]
     name = name.lower() if name.lower() in KEYS else name
+    if name in ("repetition", "fold"):
+        return Attribute(name, number, numeric=True)
     if kind.startswith("{") and "}" in kind:
         try:
             levels = _split(kind[1 : kind.rindex("}")], len(kind) + 1)
@@ -88,8 +90,7 @@ def _attribute(path: Path, number: int, line: str) -> Attribute:
     word = re.split(r"[\s%,]", kind)[0].lower()
     if word not in ("numeric", "real", "integer", "string", "date"):
         raise FatalProblem(path, number, f"the type {kind!r} is not NUMERIC, STRING or a list in braces.")
-    is_number = name in ("repetition", "fold") or (word not in ("string", "date") and name not in _IDS)
-    return Attribute(name, number, is_number)
+    return Attribute(name, number, word not in ("string", "date") and name not in _IDS)
 
 
 def _header(path: Path, lines: Iterator[tuple[int, str]]) -> dict[str, Attribute]:

@@ -139,7 +139,7 @@ class Sheet:
         # Beside decimal commas, 1.234 alone is as likely a slip as a thousand.
         fraction = rf"{point}[0-9]+" if mark == "," and not self.decimal else rf"(?:{point}[0-9]+)?"
         grouped = rf"[-+]?[1-9][0-9]{{0,2}}(?:[{group}{_SPACES}][0-9]{{3}})+{fraction}"
-        pattern = re.compile(f"{plain}|{grouped}")
+        pattern = re.compile(rf"{plain}|{grouped}|[-+]?[1-9][0-9]{{0,2}}(?:[{_SPACES}][0-9]{{3}})+")
         cleaning = str.maketrans({**dict.fromkeys(group + _SPACES), mark: "."})
         values = [float(text.translate(cleaning)) if pattern.fullmatch(text) else np.nan for text in texts]
         return pd.Series(values, texts.index, dtype=float)
@@ -149,6 +149,14 @@ class Sheet:
         present = self.cells[column][~self.is_missing(column)].head(1000)
         looks = present.str.fullmatch(rf"[-+]?[0-9.,{_SPACES}]*[0-9][.,]?(?:[eE][-+]?[0-9]+)?|{_INFINITE}")
         return float(looks.mean()) if len(present) else 1.0
+
+    def has_units(self, column: str) -> bool:
+        """Whether it mostly holds cells such as 6%, 12s or 0:01:02."""
+        present = self.cells[column][~self.is_missing(column)].head(1000)
+        return bool(
+            present.str.fullmatch(r"[-+]?[0-9][0-9.,:]*(:[0-9.,]+|\s*(%|m?s|sec|min|h|[kKMG]i?B))").mean()
+            > 0.5
+        )
 
     def numbers(self, column: str, exempt: pd.Series | None = None, advice: str = "") -> pd.Series:
         """Numbers, with NaN for missing and `exempt` cells. Any other text is an error."""
@@ -165,7 +173,7 @@ class Sheet:
 
     def typed(self, column: str, categorical: bool = False) -> pd.Series:
         """Numbers if the column is mostly numbers, else categories."""
-        if categorical or self.numeric_share(column) < 0.5:
+        if categorical or (self.numeric_share(column) < 0.5 and not self.has_units(column)):
             missing = self.cells[column].str.lower().isin(set(MISSING) - {"none", "null"})
             texts = self.cells[column] if self.raw_names else self.cells[column].map(unprotect)
             return texts.mask(missing).astype("category")

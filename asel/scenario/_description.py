@@ -41,7 +41,7 @@ def _measures(path: Path, fields: Field, problems: Problems) -> tuple[Measure, .
 
     def entry(key: str, position: int, meanings: dict[str, bool], default: bool | None) -> bool:
         given, name = fields[key], names.values[position]
-        text = given.values[position].lower() if position < len(given.values) else None
+        text = (given.entries[position].lower() or None) if position < len(given.entries) else None
         if text in meanings:
             return meanings[text]
         allowed = "true or false" if meanings is _TRUTH else " or ".join(meanings)

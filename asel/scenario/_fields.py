@@ -15,6 +15,9 @@ _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _EMPTY = ("", "?", "null", "none", "~", "[]")
 _OLD_STEP = re.compile(r"^[ \t]*feature_step[ \t]+([^\s:][^:\n]*):", re.MULTILINE | re.IGNORECASE)
 _BARE_QUESTION_MARK = re.compile(r"([:-][ \t]++)\?(?=[ \t]*+(#.*)?$)", re.MULTILINE)
+_UNUSED_KEY = re.compile(
+    r"scenario_id|.*_(memory|deterministic|stochastic)|.*features_cutoff_time|number_of_.*"
+)
 _DEEPEST_USED = 3
 
 
@@ -22,9 +25,14 @@ _DEEPEST_USED = 3
 class Field:
     """A list of values, or a mapping. A single value is a list of one."""
 
-    line: int | None = None
-    values: tuple[str, ...] = ()
+    line: int | None = field(default=None, compare=False)
+    # With "" for an unknown value, so that parallel lists stay aligned.
+    entries: tuple[str, ...] = ()
     children: dict[str, "Field"] = field(default_factory=dict)
+
+    @property
+    def values(self) -> tuple[str, ...]:
+        return tuple(entry for entry in self.entries if entry)
 
     def __getitem__(self, key: str) -> "Field":
         return next((child for name, child in self.children.items() if name.lower() == key), Field())
@@ -32,7 +40,7 @@ class Field:
 
 def _values(text: str) -> tuple[str, ...]:
     parts = (part.strip() for part in text.split(","))
-    return tuple(part for part in parts if part.lower() not in _EMPTY)
+    return tuple("" if part.lower() in _EMPTY else part for part in parts)
 
 
 def _old_format(path: Path, text: str) -> Field:
@@ -67,7 +75,7 @@ def _field(path: Path, node: yaml.Node, line: int | None, depth: int) -> Field:
         return Field(line, _values(node.value))
     if isinstance(node, yaml.SequenceNode):
         texts = (item.value for item in node.value if isinstance(item, yaml.ScalarNode))
-        return Field(line, tuple(text for text in texts if text not in ("", "?")))
+        return Field(line, tuple("" if text == "?" else text for text in texts))
     children: dict[str, Field] = {}
     for key, value in node.value if depth < _DEEPEST_USED else ():
         key_line = key.start_mark.line + 1
@@ -75,7 +83,7 @@ def _field(path: Path, node: yaml.Node, line: int | None, depth: int) -> Field:
             raise FatalProblem(path, key_line, "a key must be plain text.")
         child = _field(path, value, key_line, depth + 1)
         earlier = children.setdefault(key.value, child)
-        if earlier.values != child.values or earlier.children.keys() != child.children.keys():
+        if earlier != child and not _UNUSED_KEY.fullmatch(key.value):
             raise FatalProblem(path, key_line, f"{key.value!r} is given twice, with different values.")
     return Field(line, children=children)
 

@@ -41,6 +41,17 @@ def _joined(id_sets: dict[str, set[str]], drop_unmatched: bool) -> tuple[list[st
     return sorted(common), sorted(set.union(*id_sets.values()) - common)
 
 
+def _check_for_leaks(features: pd.DataFrame, algorithms: set[str], source: str) -> None:
+    def names_algorithms(column: pd.Series) -> bool:
+        return column.dtype == "category" and column.nunique() > 1 and set(column.dropna()) <= algorithms
+
+    if leaks := [name for name, column in features.items() if name in algorithms or names_algorithms(column)]:
+        raise InputError(
+            f"{source}: {listing(leaks)} would give the answer away, being named after an algorithm or naming one. "
+            "Keep runs and features in separate tables, or leave it out with --ignore."
+        )
+
+
 def _understood(scenario: Scenario, layout: str, unmatched: list[str], own_folds: bool) -> dict[str, str]:
     measure, statuses = scenario.measures[0], scenario.runs["runstatus"]
     kind = (
@@ -85,6 +96,7 @@ def import_scenario(
     id_column: str | None = None,
     algorithm_column: str | None = None,
     value: str | None = None,
+    status: str | None = None,
     categorical: Names = None,
     ignore: Names = None,
     decimal: str | None = None,
@@ -95,6 +107,8 @@ def import_scenario(
     if cutoff is not None and not 0 < cutoff < np.inf:
         raise InputError(f"The cutoff must be a positive number; got {cutoff!r}.")
     check_choice("missing_runs", missing_runs, ("error", "timeout"))
+    if cutoff and (quality or maximize):
+        warn("A quality has no PAR10, so the cutoff is recorded but not used.")
     ignored, seen = name_list(ignore) or (), []
 
     def opened(source: TableLike, label: str) -> Sheet:
@@ -112,7 +126,7 @@ def import_scenario(
     algorithm = find_algorithm_column(run_sheet, algorithm_column)
     run_ids, feature_ids = _ids(run_sheet, id_column, algorithm), _ids(feature_sheet, id_column)
     markers, statuses = name_list(timeout_marker) or (), name_list(ok_status) or ()
-    rules = RunRules(cutoff, quality or maximize, markers, statuses, value, missing_runs)
+    rules = RunRules(cutoff, quality or maximize, markers, statuses, value, status, missing_runs)
     runs, layout = read_runs(run_sheet, run_ids, algorithm, rules)
 
     cost_column = feature_sheet.find(
@@ -120,6 +134,7 @@ def import_scenario(
     )
     names = [name for name in value_columns(feature_sheet, feature_ids) if name != cost_column]
     table = read_features(feature_sheet, feature_ids, names, name_list(categorical) or ())
+    _check_for_leaks(table, set(runs["algorithm"]), feature_sheet.source)
     id_sets = {
         run_sheet.source: set(runs["instance_id"]),
         f"{feature_sheet.source} (features)": set(table.index),

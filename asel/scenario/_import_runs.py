@@ -1,5 +1,6 @@
 """A user's table of runs, wide or long, as ASlib's runs."""
 
+import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -23,6 +24,21 @@ _VALUE_NAMES = (
     "value",
     "score",
 )
+_STATUS_NAMES = (
+    "runstatus",
+    "status",
+    "run_status",
+    "result",
+    "success",
+    "solved",
+    "exit_code",
+    "exitcode",
+    "return_code",
+    "returncode",
+)
+_NO_ALGORITHM = re.compile(
+    r"vbs|sbs|virtual_best|oracle|best|min|minimum|max|maximum|mean|average|median|total|sum|.+[._](mem|memory)"
+)
 REPETITION_NAMES = ("repetition", "rep", "repeat", "seed", "run")
 _WORDS = {
     "ok": "success successful solved sat unsat satisfiable unsatisfiable optimal optimum done finished true yes",
@@ -44,6 +60,7 @@ class RunRules:
     timeout_markers: tuple[str, ...]
     ok_statuses: tuple[str, ...]
     value_column: str | None
+    status_column: str | None
     missing_runs: str
 
 
@@ -106,15 +123,25 @@ def _value_column(sheet: Sheet, others: list[str], rules: RunRules) -> str:
 
 
 def _wide(sheet: Sheet, columns: list[str], rules: RunRules) -> dict[str, pd.DataFrame]:
+    def status_column(name: str) -> str | None:
+        stems = (name, re.sub(r"(?i)[._ ](run)?time$", "", name))
+        return sheet.find(f"{stem}{mark}{word}" for stem in stems for mark in "_." for word in _STATUS_NAMES)
+
     status_of = {
-        name: sheet.find([f"{name}_status", f"{name}_success", f"{name}.status"]) for name in columns
+        name: status_column(name) if not name.lower().endswith(_STATUS_NAMES) else None for name in columns
     }
     algorithms = [name for name in columns if name not in status_of.values()]
+    if suspects := [name for name in algorithms if _NO_ALGORITHM.fullmatch(plain_name(name))]:
+        raise InputError(
+            f"{sheet.source}: {listing(suspects)} looks like no algorithm. Leave it out with --ignore, or rename it."
+        )
     known = _FAILURE_WORDS | set(map(plain_name, rules.timeout_markers))
     notes = [
         name
         for name in algorithms
-        if not sheet.numeric_share(name) and not sheet.cells[name].map(plain_name).isin(known).any()
+        if not sheet.numeric_share(name)
+        and not sheet.has_units(name)
+        and not sheet.cells[name].map(plain_name).isin(known).any()
     ]
     if len(algorithms) - len(notes) < 2:
         raise InputError(
@@ -154,7 +181,10 @@ def _check_cutoff(sheet: Sheet, runs: pd.DataFrame, rules: RunRules) -> None:
     solved = runs.loc[runs["runstatus"] == "ok", "value"]
     if solved.empty:
         raise InputError(f"{sheet.source}: no run succeeded. Is the cutoff in the same unit as the runtimes?")
-    piled_up = (solved == solved.max()).sum() >= max(2, 0.01 * len(solved))
+    at_largest = runs.loc[
+        solved.index[solved == solved.max()], ["instance_id", "algorithm"]
+    ].drop_duplicates()
+    piled_up = len(at_largest) >= max(2, 0.01 * len(solved))
     if rules.is_quality:
         return
     if not rules.cutoff and (piled_up or len(solved) < len(runs)):
@@ -178,18 +208,23 @@ def read_runs(
     """The runs, and the layout that they were found in."""
     algorithm, repetition = algorithm_column, sheet.find(REPETITION_NAMES)
     others = [
-        name for name in sheet.columns if name not in (ids, algorithm, repetition, sheet.find(["fold"]))
+        name for name in sheet.columns if name not in ("", ids, algorithm, repetition, sheet.find(["fold"]))
     ]
     keys = pd.DataFrame(
         {"instance_id": sheet.names(ids), "repetition": sheet.names(repetition) if repetition else "1"}
     )
     if algorithm:
-        status = sheet.find(["runstatus", "status", "run_status", "result", "success", "solved"])
+        status = sheet.column(rules.status_column) if rules.status_column else sheet.find(_STATUS_NAMES)
         status = (
             None if status and rules.value_column and status == sheet.find([rules.value_column]) else status
         )
         value = _value_column(sheet, [name for name in others if name != status], rules)
         runs = keys.assign(algorithm=sheet.names(algorithm)).join(_outcomes(sheet, value, status, rules))
+        if unused := [name for name in others if name not in (value, status)]:
+            advice = (
+                "" if status else " If one tells failed runs from successful ones, name it with --status."
+            )
+            warn(f"{sheet.source}: not used: {listing(unused)}.{advice}")
         layout = f"long, with {value} as the performance"
     else:
         runs = pd.concat(

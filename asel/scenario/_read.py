@@ -188,6 +188,6 @@ def as_scenario(source: Scenario | PathLike) -> Scenario:
 def read_scenario(source: PathLike) -> Scenario:
     """Read an ASlib scenario from a folder, or by the name of a bundled or downloaded one."""
     scenario = as_scenario(source)
-    raise_if_used(scenario._problems, scenario._default_parts())
+    raise_if_used(scenario._problems, scenario._parts_used(scenario.measures[0], scenario.default_steps))
     warn_once_per_file(scenario._problems)
     return scenario

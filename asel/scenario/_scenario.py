@@ -83,6 +83,14 @@ class FeatureSteps:
         wanted = set(names)
         return [name for name in dict.fromkeys((*self.default, *self.by_name)) if name in wanted]
 
+    def parts_used(self, chosen: Iterable[str], charged: bool) -> set[Part]:
+        """Where a mistake in the files would spoil a run with these steps."""
+        names = list(chosen)
+        kinds = ("step", "cost") if charged else ("step",)
+        return {(kind, name) for name in names for kind in kinds} | {
+            ("feature", f) for f in self.provided_by(names)
+        }
+
     def provided_by(self, chosen: Iterable[str]) -> set[str]:
         names = set(chosen)
         provided = {feature for name in names for feature in self.by_name[name].provides}
@@ -132,18 +140,9 @@ class Scenario:
             raise unknown(f"measure of {self.name}:", name, by_name)
         return self.measures[0] if name is None else by_name[name]
 
-    def _parts_used(self, measure: Measure, steps: Iterable[str], features: Iterable[str]) -> set[Part]:
-        kinds = ("step", "cost") if measure.is_runtime else ("step",)
-        return {
-            ("measure", measure.name),
-            *([RUNTIME] if measure.is_runtime else []),
-            *((kind, step) for step in steps for kind in kinds),
-            *(("feature", feature) for feature in features),
-        }
-
-    def _default_parts(self) -> set[Part]:
-        steps = self.default_steps
-        return self._parts_used(self.measures[0], steps, self._steps.provided_by(steps))
+    def _parts_used(self, measure: Measure, steps: Iterable[str]) -> set[Part]:
+        general = [("measure", measure.name), *([RUNTIME] if measure.is_runtime else [])]
+        return {*general, *self._steps.parts_used(steps, measure.is_runtime)}
 
     def __repr__(self) -> str:
         return (

@@ -2,6 +2,7 @@
 
 import csv
 import re
+import unicodedata
 import warnings
 import zipfile
 from collections import Counter
@@ -92,7 +93,7 @@ def _workbook_rows(path: Path) -> list[Row]:
 
 def _tidied(rows: Iterable[Row]) -> Iterator[Row]:
     for line, cells in rows:
-        cells = [cell.strip() for cell in cells]
+        cells = [unicodedata.normalize("NFC", cell).strip() for cell in cells]
         if any(cells) and not cells[0].startswith("```"):
             yield line, cells
 

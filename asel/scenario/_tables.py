@@ -181,9 +181,10 @@ def step_table(
     if undeclared := [step for step in columns if step not in steps]:
         line = next(a.line for a in file.attributes.values() if a.name == undeclared[0])
         problems.add(file.path, line, f"description.txt declares no step {listing(undeclared)}.", NEVER)
+    # Beside a column of another name that would change the result, an absent one is likely misspelt.
+    matters = any(not statuses or (columns[name] == "presolved").any() for name in undeclared)
     for step in absent:
-        # Beside a column of another name, an absent one is more likely misspelt than free.
-        severity = ("cost", step) if undeclared and not statuses else NEVER
+        severity = ("cost", step) if matters else NEVER
         problems.add(file.path, None, f"there is no attribute for the step {step!r}.", severity)
     return pd.DataFrame(columns, index=rows.index).set_axis(pd.Index(rows["instance_id"], dtype=object))
 

@@ -27,10 +27,10 @@ class VirtualBest(Baseline):
     def hindsight(self, task: Task) -> np.ndarray:
         free = without_features(task)
         order = free._by_mean
-        return order[np.lexsort((free.loss[:, order], free.success[:, order] == 0), axis=1)].astype(np.int16)
-
-    def _train(self, task: Task) -> Policy:
-        raise InputError("vbs looks at each instance's runs, so it cannot pick for a new instance.")
+        # By PAR10, which matters only with repeated runs: by their mean performance, it could lose to a single best.
+        return order[
+            np.lexsort((free._judged(free._outcome)[:, order], free.success[:, order] == 0), axis=1)
+        ].astype(np.int16)
 
 
 class Constant(Selector):

@@ -35,7 +35,7 @@ def run_record(
         "kind": kind,
         "seed": settings.seed,
         "settings": {**asdict(settings), "raw_names": raw_names},
-        "scenarios": {task.name: scenario_record(task, settings) for task in tasks},
+        "scenarios": {task.name: scenario_record(task) for task in tasks},
         "models": models,
         "versions": versions(*used),
     }

@@ -10,7 +10,7 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from asel.deploy._fitted import FittedSelector
-from asel.errors import FitError, InputError, describe_failure
+from asel.errors import FitError, InputError, describe_failure, listing, warn
 from asel.evaluation._versions import versions
 from asel.models._resolve import ModelLike, label_of, resolve
 from asel.scenario._arff import read_arff
@@ -50,7 +50,13 @@ def _arff_features(path: Path, selector: FittedSelector) -> pd.DataFrame:
         read_arff(path, problems, part_of=lambda name: ("feature", name)), "instance_id", problems
     )
     raise_if_used(problems, [("feature", name) for name in selector.features])
-    return table[selector._source_columns(list(table.columns), str(path))]
+    table = table[selector._source_columns(list(table.columns), str(path))]
+    if table.index.is_unique:
+        return table
+    # Repeated measurements are averaged, as in training. Of a category, the first counts.
+    return table.groupby(level=0, sort=False).agg(
+        {n: "mean" if kind == "float" else "first" for n, kind in table.dtypes.items()}
+    )
 
 
 def _sheet_features(
@@ -75,9 +81,12 @@ def predict_file(
     selector: FittedSelector, path: Path, ranking: bool, id_column: str | None, **reading: Any
 ) -> pd.DataFrame:
     is_arff = path.suffix.lower() == ".arff"
-    ranked = selector.rank(
+    features = (
         _arff_features(path, selector) if is_arff else _sheet_features(path, selector, id_column, **reading)
     )
+    if selector.features and (empty := features.isna().all(axis=1)).any():
+        warn(f"These instances have no feature value at all: {listing(features.index[empty])}.")
+    ranked = selector.rank(features)
     table = pd.DataFrame({"instance_id": ranked.index, "algorithm": ranked[1].to_numpy()})
     table["presolvers"] = json.dumps(selector.presolvers, ensure_ascii=False)
     if ranking:

@@ -64,7 +64,7 @@ def _plan(sheet: Sheet, rows: pd.DataFrame, task: Task) -> tuple[tuple[str, ...]
             )
     first = rows.iloc[0]
     try:
-        steps = task._step_rules.in_order(json.loads(first["steps"])) if "steps" in rows else task.steps
+        steps = task._with_steps(json.loads(first["steps"])).steps if "steps" in rows else task.steps
         presolvers = tuple(
             (name, float(seconds)) for name, seconds in json.loads(first.get("presolvers", "[]"))
         )
@@ -85,13 +85,19 @@ def _decision(sheet: Sheet, rows: pd.DataFrame, task: Task, split: Split) -> Dec
     if "repetition" in rows and len({each.repetition for each in task._splits}) > 1:
         rows = rows[rows["repetition"] == split.repetition]
     wanted = task.instances[split.test]
-    rows = rows[rows["id"].isin(wanted)]
-    if len(rows) != len(wanted) or not rows["id"].is_unique:
-        absent = sorted(set(wanted) - set(rows["id"]))
-        cause = (
-            f"no pick for {listing(absent)}" if absent else "several repetitions, but the scenario has one"
+    if absent := set(wanted) - set(rows["id"]):
+        tested = {
+            name
+            for each in task._splits
+            if each.repetition == split.repetition
+            for name in task.instances[each.test]
+        }
+        raise InputError(
+            f"{sheet.source} has no pick for {listing(sorted(absent | (tested - set(rows['id']))))}."
         )
-        raise InputError(f"{sheet.source} has {cause}.")
+    rows = rows[rows["id"].isin(wanted)]
+    if not rows["id"].is_unique:
+        raise InputError(f"{sheet.source} has several repetitions, but the scenario has one.")
     for line in rows.index[rows["fold"] != split.fold] if "fold" in rows else ():
         raise sheet.error(
             line, f"the scenario tests this instance in {split}. Were the picks made on other folds?"

@@ -16,7 +16,7 @@ from asel.evaluation._executor import executor
 from asel.evaluation._folder import claimed
 from asel.evaluation._loop import cross_validate
 from asel.evaluation._results import Results, collect
-from asel.evaluation._store import FinishedFolds, write_results
+from asel.evaluation._store import write_results
 from asel.models._resolve import ModelLike, fingerprint, label_of, resolve
 from asel.selectors._base import Model
 from asel.study._benchmark import run_record
@@ -90,9 +90,8 @@ def tune(
         searched, by_split = search(task, plain, tuned._proposer(task), rounds, inner_folds, run, folder)
         table = trial_table(task, by_split)
         models = {f"tuned(trials={trials}{changed}):{label}": searched, label: plain}
-        evaluations = cross_validate(
-            [(task, models)], [task.seed], run, FinishedFolds(folder) if folder else None
-        )
+        # Not stored: a trial that failed before may succeed now, and change what a fold chose.
+        evaluations = cross_validate([(task, models)], [task.seed], run)
         results = collect(evaluations, settings, record)
         if folder:
             longest = max(trials, stored.get("trials", 0))

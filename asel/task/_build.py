@@ -90,8 +90,8 @@ def make_task(scenario: Scenario, settings: Settings) -> Task:
         steps = rules.in_order(rules.default if settings.steps is None else settings.steps)
     except InputError as error:
         raise InputError(f"{scenario.name}: {error}") from None
-    features = scenario.features.columns if settings.all_features else rules.provided_by(steps)
-    raise_if_used(scenario._problems, scenario._parts_used(measure, steps, features))
+    uncharged = {("feature", name) for name in scenario.features.columns if settings.all_features}
+    raise_if_used(scenario._problems, scenario._parts_used(measure, steps) | uncharged)
     if settings.algorithms is not None:
         scenario = with_algorithms(scenario, settings.algorithms)
     if settings.drop_unsolved:

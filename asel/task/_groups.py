@@ -25,6 +25,10 @@ def group_numbers(groups: str | Mapping[str, object] | None, instances: Sequence
         return np.arange(len(instances))
     if groups == "folder":
         groups = {instance: instance.rpartition("/")[0] for instance in instances}
+        if len(set(groups.values())) < 2:
+            raise InputError(
+                "The instance ids name fewer than two folders, so they give no groups. Give a table of them."
+            )
     known = _from_file(groups) if isinstance(groups, str) else groups
     if absent := [instance for instance in instances if instance not in known]:
         raise InputError(f"These instances have no group: {listing(absent)}.")

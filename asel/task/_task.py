@@ -188,7 +188,9 @@ class Task:
         return self if penalty == self._penalty else replace(self, _penalty=penalty)
 
     def _with_steps(self, steps: Sequence[str]) -> "Task":
-        return replace(self, steps=self._step_rules.in_order(steps), _steps_given=True)
+        ordered = self._step_rules.in_order(steps)
+        raise_if_used(self._problems, self._step_rules.parts_used(ordered, self._is_runtime))
+        return replace(self, steps=ordered, _steps_given=True)
 
     def __repr__(self) -> str:
         return f"<Task {self.name}: {len(self.instances)} instances, {len(self.algorithms)} algorithms>"

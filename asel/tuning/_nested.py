@@ -18,8 +18,8 @@ from asel.tuning._space import Params
 from asel.tuning._tuned import Proposer, Trial, best_trial, rows_key, train_with, trial_loss
 
 
-def fold_trial(task: Task, model: Model, split: int, params: Params, inner_folds: int) -> float:
-    return trial_loss(training_task(task, split, task.seed), model, params, inner_folds)
+def fold_trial(task: Task, model: Model, split: int, seed: int, params: Params, inner_folds: int) -> float:
+    return trial_loss(training_task(task, split, seed), model, params, inner_folds)
 
 
 class Searched(Model):
@@ -66,7 +66,7 @@ def search(
             for _ in range(len(done) - len(wanted)):
                 advance("stored")
             jobs = (
-                (key, task, Job(fold_trial, model, (key[0], params, inner_folds)))
+                (key, task, Job(fold_trial, model, (key[0], task.seed, params, inner_folds)))
                 for key, params in wanted.items()
             )
             for key, reply in run(jobs):

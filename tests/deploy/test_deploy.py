@@ -115,6 +115,7 @@ def test_the_commands(cli, saved, small, tmp_path):
         "presolve,b,2.0",
         "compute,s0,",
     ]
+    assert cli("fit", small, "-m", "py.regr.lm", "--out", tmp_path / "new.csv").status == 2
     assert cli("fit", small, "-m", "py.regr.lm", "--out", saved).status == 0
     assert len(json.loads(cli("predict", saved, small / "feature_values.arff", "--format", "json").out)) == 60
 
@@ -161,3 +162,9 @@ def test_an_interrupted_save_leaves_the_old_file(saved, monkeypatch):
         selector.save(saved)
     assert saved.read_bytes() == before
     assert not list(saved.parent.glob(".*partial"))
+
+
+def test_repeated_measurements_in_arff_are_averaged(cli, saved, tmp_path):
+    attributes = ["instance_id STRING", "repetition NUMERIC", *(f"f{n} NUMERIC" for n in range(3))]
+    write_arff(tmp_path / "f.arff", attributes, [["x", 1, 0.05, 0.5, 0.5], ["x", 2, 0.95, 0.5, 0.5]])
+    assert cli("predict", saved, tmp_path / "f.arff").out.split()[2:] == ["x", "b"]

@@ -7,6 +7,7 @@ import subprocess
 import sys
 import time
 
+import numpy as np
 import pandas as pd
 import psutil
 import pytest
@@ -134,7 +135,7 @@ def test_a_crashed_worker_is_retried_and_a_hang_is_an_error(small, tmp_path):
 
 @pytest.mark.weka
 def test_java_out_of_memory_says_what_to_do(small, monkeypatch):
-    monkeypatch.setenv("ASEL_JAVA_HEAP", "48m")
+    monkeypatch.setenv("ASEL_JAVA_HEAP", "24m")
     WEKA.close()
     errors = asel.benchmark(small, ["weka.MultilayerPerceptron(H='3000,3000', N=1)", "weka.OneR"]).table[
         "error"
@@ -199,3 +200,18 @@ def test_one_job_two_jobs_and_a_cluster_that_loses_a_worker_agree(tmp_path):
     for jobs in (1, 2):
         asel.benchmark(folder, models, jobs=jobs, out=tmp_path / str(jobs))
     assert len({(tmp_path / name / "predictions.csv").read_bytes() for name in ("1", "2", "dask")}) == 1
+
+
+def test_a_redefined_class_without_a_source_file_is_another_model(small, tmp_path):
+    def defined(column):
+        names = {"asel": asel, "np": np}
+        body = f"def scores(self, x): return np.eye(3)[[{column}] * len(x)]"
+        exec(
+            f"class Mine(asel.Selector):\n  __module__ = 'prompt'\n  def fit(self, task): return self\n  {body}",
+            names,
+        )
+        return names["Mine"]()
+
+    asel.benchmark(small, defined(0), out=tmp_path / "out")
+    with pytest.raises(asel.InputError, match="a different model"):
+        asel.benchmark(small, defined(2), out=tmp_path / "out")

@@ -1,7 +1,7 @@
 import pytest
 from sklearn.linear_model import Ridge
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
+from sklearn.preprocessing import FunctionTransformer
 
 import asel
 from asel._syntax import parse_name
@@ -48,7 +48,7 @@ def test_an_estimator_goes_where_a_name_goes(small):
     models = {
         "named": "sklearn.Ridge",
         "object": Ridge(),
-        "pipeline": make_pipeline(StandardScaler(), Ridge()),
+        "pipeline": make_pipeline(FunctionTransformer(lambda x: x * 2), Ridge()),
     }
     table = asel.benchmark(small, models).table
     assert table["par10"][0] == table["par10"][1]

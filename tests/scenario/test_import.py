@@ -59,6 +59,7 @@ def test_ways_of_saving_a_table(imported, change):
 
 def test_long_runs_markers_workbooks_and_frames(imported, tmp_path):
     long = "Solver,ID,Time,Status\na,007,1.5,SAT\nb,007,2,crash\na,7,100,timeout\nb,7,20.25,ok\na,x,3,UNSAT\n"
+    assert_as_clean(imported(",id,a,b,b_solved\n0,007,1.5,2,no\n1,7,100,20.25,yes\n2,x,3,1,no\n"))
     assert_as_clean(imported(long, missing_runs="timeout"))
     assert_as_clean(imported(RUNS.replace("timeout", "-1.0"), timeout_marker="-1"))
     frames = [pd.read_csv(tmp_path / name, dtype={"instance": str}) for name in ("runs.csv", "features.csv")]
@@ -74,6 +75,11 @@ def test_long_runs_markers_workbooks_and_frames(imported, tmp_path):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
+        ({"runs": "id,solver,time,exit_code\nx,a,1,139\n"}, "status '139' mean success"),
+        ({"runs": "id,a,b,VBS\nx,1,2,1\n"}, "VBS looks like no algorithm"),
+        ({"runs": "id,a,b,c\nx,1,2,0:01:02\n"}, "c is '0:01:02'"),
+        ({"features": FEATURES.replace("size", "a")}, "a would give the answer away"),
+        ({"features": FEATURES.replace(",p", ",6%")}, "kind is '6%'"),
         ({"cutoff": None}, "seems to need a cutoff.*--cutoff"),
         ({"runs": "id,a,b\n007,1,60\n7,60,2\nx,3,60\n", "cutoff": None}, "60, occurs again"),
         ({"runs": RUNS.replace("007", "07")}, "do not join.*--drop-unmatched"),
@@ -101,7 +107,9 @@ def test_hostile_names_repetitions_and_costs_come_back_from_the_folder(tmp_path)
     runs = pd.DataFrame(
         [[name, rep, 1, 2, 3, rep] for name in HOSTILE for rep in (3, 4)], columns=["id", "rep", *HOSTILE]
     )
-    features = pd.DataFrame({"id": HOSTILE, "=f": [1, 2, 3, 4], "it's": HOSTILE, "feature_time": 0.5})
+    features = pd.DataFrame(
+        {"id": HOSTILE, "=f": [1, 2, 3, 4], "it's": [f"{name}!" for name in HOSTILE], "feature_time": 0.5}
+    )
     options = {"cutoff": 10, "categorical": ["it's"], "out": tmp_path / "s"}
     built, read = asel.import_scenario(runs, features, **options), asel.read_scenario(tmp_path / "s")
     assert read.instances == read.algorithms == tuple(sorted(HOSTILE))

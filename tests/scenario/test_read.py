@@ -25,6 +25,9 @@ def rewrite(folder, change, pattern="*.arff"):
         lambda text: text.replace("i1,", "'i1',").replace("i2,", '"i2",'),
         lambda text: text.replace("\ni3", " % it's a note, really\ni3"),
         lambda text: text.replace("?", "NaN"),
+        lambda text: text.replace("fold NUMERIC", "fold {1,2}").replace(
+            "repetition NUMERIC", "repetition {1}"
+        ),
         lambda text: text.replace("instance_id STRING", "Instance_ID NUMERIC").replace(",ok", ",OK"),
         lambda text: text.partition("@DATA")[0] + "@DATA" + text.partition("@DATA")[2].replace(",", "\t"),
         lambda text: "@DATA\n".join(
@@ -60,6 +63,14 @@ def test_ways_of_saving_arff_give_the_same_task(tiny, change):
         ),
         ("feature_costs.arff", "s1 NUMERIC", "z1 NUMERIC", "no attribute for the step 's1'"),
         ("cv.arff", "i3,1,2\ni4,1,2", "i3,1,1\ni4,1,1", "no training rows"),
+        ("feature_runstatus.arff", "s0 {", "z0 {", "no attribute for the step 's0'"),
+        (
+            "description.txt",
+            "false\nperformance_type:\n- runtime",
+            "false\nperformance_type: ['?', runtime]",
+            "is missing",
+        ),
+        ("description.txt", "default_steps", "  s0: {provides: [f1]}\ndefault_steps", "'s0' is given twice"),
         ("cv.arff", "i3,1,2", "i3,1,?", "line 8: the fold must be a whole number"),
         ("description.txt", "time: 100", "time: 100 s", "line 8: algorithm_cutoff_time is '100 s'"),
         ("description.txt", "- false", "- [false", "not valid YAML"),

@@ -87,3 +87,9 @@ def test_without_folds_ten_seeded_ones_are_made_and_announced(small):
     with pytest.warns(asel.AselWarning, match="10 random folds"):
         digests = [task_of(small, seed=seed)._digest for seed in (0, 0, 1)]
     assert digests[0] == digests[1] != digests[2]
+
+
+def test_over_repeated_runs_the_virtual_best_still_beats_the_single_best(tmp_path):
+    runs = {name: {"a": [1, (100, "timeout")], "b": [60, 60]} for name in "ij"}
+    folder = write_scenario(tmp_path / "s", runs, {"i": [1], "j": [2]})
+    assert asel.benchmark(folder, "vbs", repeated_runs="mean").table["par10"][0] == 60

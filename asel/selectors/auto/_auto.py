@@ -29,15 +29,11 @@ def _sound_steps(task: Task) -> list[str]:
     """Those in whose data the reader found no mistake."""
     rules, faulty = task._step_rules, {problem.part for problem in task._problems}
 
-    def is_sound(name: str) -> bool:
-        parts = {
-            ("step", name),
-            ("cost", name),
-            *(("feature", each) for each in rules.by_name[name].provides),
-        }
-        return not parts & faulty or name in task.steps
-
-    return [name for name in rules.names if all(map(is_sound, rules.in_order([name])))]
+    return [
+        name
+        for name in rules.names
+        if not rules.parts_used(rules.in_order([name]), task._is_runtime) & faulty
+    ]
 
 
 def _step_sets(task: Task) -> list[tuple[str, ...]]:
