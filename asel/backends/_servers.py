@@ -21,7 +21,7 @@ SUITE_PACKAGES = ("mlr", "party", "kernlab", "e1071", "randomForest", "earth", "
 def install_r_packages(packages: Iterable[str]) -> str:
     names = list(packages)
     cran = ", ".join(f'"{name}"' for name in names)
-    line = f"`Rscript -e 'install.packages(c({cran}), repos=\"https://cloud.r-project.org\")'`"
+    line = f"`Rscript -e 'chooseCRANmirror(ind=1); install.packages(c({cran}))'`"
     if set(names) <= set(SUITE_PACKAGES):
         return f"`sudo apt install {' '.join(f'r-cran-{name.lower()}' for name in names)}` or {line}"
     if "RWeka" in names:

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Sequence
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -47,25 +48,27 @@ def _as_json(value: object) -> str:
 def prediction_rows(
     task: Task, model: str, seed: int, decisions: Sequence[Decision], with_ranking: bool = False
 ) -> pd.DataFrame:
-    algorithms = np.array(task.algorithms, dtype=object)
-    folds = []
-    for split, decision in zip(task._splits, decisions, strict=True):
-        columns = {
-            "scenario": task.name,
-            "model": model,
-            "repetition": split.repetition,
-            "fold": split.fold,
-            "instance_id": task.instances[split.test],
-            "algorithm": algorithms[decision.ranking[:, 0]],
-            "presolvers": _as_json(decision.presolvers),
-            "steps": _as_json(decision.steps),
-            **price_decision(task, split.test, decision),
-            "seed": seed,
-        }
-        if with_ranking:
-            columns["ranking"] = [_as_json(tuple(row)) for row in algorithms[decision.ranking]]
-        folds.append(pd.DataFrame(columns))
-    return pd.concat(folds, ignore_index=True)
+    algorithms, splits = np.array(task.algorithms, dtype=object), task._splits
+    prices = [price_decision(task, split.test, each) for split, each in zip(splits, decisions, strict=True)]
+
+    def per_row(by_fold: list[Any], dtype: type) -> np.ndarray:
+        return np.repeat(np.array(by_fold, dtype), [len(split.test) for split in splits])
+
+    columns = {
+        "scenario": task.name,
+        "model": model,
+        "repetition": per_row([split.repetition for split in splits], int),
+        "fold": per_row([split.fold for split in splits], int),
+        "instance_id": task.instances[np.concatenate([split.test for split in splits])],
+        "algorithm": algorithms[np.concatenate([each.ranking[:, 0] for each in decisions])],
+        "presolvers": per_row([_as_json(each.presolvers) for each in decisions], object),
+        "steps": per_row([_as_json(each.steps) for each in decisions], object),
+        **{name: np.concatenate([price[name] for price in prices]) for name in METRICS},
+        "seed": seed,
+    }
+    if with_ranking:
+        columns["ranking"] = [_as_json(tuple(row)) for each in decisions for row in algorithms[each.ranking]]
+    return pd.DataFrame(columns)
 
 
 def averaged(predictions: pd.DataFrame, average: str) -> pd.Series:

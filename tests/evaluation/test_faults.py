@@ -24,11 +24,23 @@ def slow(**options):
     )
 
 
+class Started(subprocess.Popen):
+    def __exit__(self, *failure):
+        self.kill()
+        super().__exit__(*failure)
+
+
 def start(*arguments, module="asel"):
-    command = [sys.executable, "-m", module, *map(str, arguments)]
-    return subprocess.Popen(
-        command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE if module == "asel" else subprocess.DEVNULL
-    )
+    # A shell's background jobs ignore Ctrl-C, and their children inherit that unless it has a handler.
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        return Started(
+            [sys.executable, "-m", module, *map(str, arguments)],
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.PIPE if module == "asel" else subprocess.DEVNULL,
+        )
+    finally:
+        signal.signal(signal.SIGINT, before)
 
 
 def wait_until(condition):

@@ -43,6 +43,16 @@ def _worded(rule: Any) -> str:
     )
 
 
+def _is_plain(array: Any, dimensions: int) -> bool:
+    """Whether scikit-learn's validation, which takes longer than a small fit, would return the array as it is."""
+    return (
+        type(array) is np.ndarray
+        and (array.dtype, array.ndim, array.flags.c_contiguous) == (np.float64, dimensions, True)
+        and array.size > 0
+        and bool(np.isfinite(array).all())
+    )
+
+
 class Counterpart(BaseEstimator):
     def _allowed(self) -> dict[str, Allowed]:
         return {}
@@ -55,6 +65,13 @@ class Counterpart(BaseEstimator):
                 )
 
     def _new_rows(self, X: Any) -> np.ndarray:
+        fitted = vars(self)
+        if (
+            _is_plain(X, 2)
+            and X.shape[1] == fitted.get("n_features_in_")
+            and "feature_names_in_" not in fitted
+        ):
+            return X
         check_is_fitted(self)
         return validate_data(self, X, reset=False, dtype=np.float64, order="C")
 
@@ -62,6 +79,10 @@ class Counterpart(BaseEstimator):
 class Regressor(RegressorMixin, Counterpart):
     def _training_rows(self, X: Any, y: Any) -> tuple[np.ndarray, np.ndarray]:
         self._check_parameters()
+        if _is_plain(X, 2) and _is_plain(y, 1) and len(X) == len(y):
+            vars(self).pop("feature_names_in_", None)
+            self.n_features_in_ = X.shape[1]
+            return X, y.copy()
         x, y = validate_data(self, X, y, dtype=np.float64, order="C", y_numeric=True)
         return x, np.array(y, dtype=float)
 

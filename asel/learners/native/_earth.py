@@ -3,34 +3,70 @@
 from typing import Any, Self
 
 import numpy as np
-from scipy.linalg import lapack
 
 from asel.learners.native._common import Allowed, Regressor, real, whole
 from asel.learners.native._mars import Factor, Limits, forward_pass, gcv
+from asel.learners.native._trees import kernel
 
 
-def _backward_pass(columns: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, list[list[int]]]:
-    """For each size, the least squared error found and the terms that give it.
+@kernel
+def _least_harmful(triangle: np.ndarray, size: int) -> int:
+    """The term, the intercept aside, without which the squared error rises least. The last column is the target's."""
+    inverse_row, best, least = np.empty(size), 1, np.inf
+    for term in range(1, size):
+        inverse_row[:] = 0
+        inverse_row[term] = 1
+        coefficient, squares = 0.0, 0.0
+        for column in range(term, size):
+            entry = inverse_row[column] / triangle[column, column]
+            for later in range(column + 1, size):
+                inverse_row[later] -= entry * triangle[column, later]
+            coefficient += entry * triangle[column, size]
+            squares += entry * entry
+        if coefficient**2 / squares < least:
+            best, least = term, coefficient**2 / squares
+    return best
+
+
+@kernel
+def _drop_column(triangle: np.ndarray, size: int, dropped: int) -> None:
+    """In place. Givens rotations make it a triangle again."""
+    for row in range(size + 1):
+        for column in range(dropped, size):
+            triangle[row, column] = triangle[row, column + 1]
+    for row in range(dropped, size):
+        length = np.hypot(triangle[row, row], triangle[row + 1, row])
+        if length > 0:
+            cosine, sine = triangle[row, row] / length, triangle[row + 1, row] / length
+            for column in range(row, size):
+                upper, lower = triangle[row, column], triangle[row + 1, column]
+                triangle[row, column] = cosine * upper + sine * lower
+                triangle[row + 1, column] = cosine * lower - sine * upper
+
+
+@kernel
+def _backward_pass(triangle: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """For each size, the least squared error found, and a row that begins with the terms that give it.
 
     Terms are dropped one by one. As in Miller's "Subset Selection in Regression", every leading part of
     the terms that remain is a candidate too.
     """
-    size = columns.shape[1]
-    triangle: Any = np.linalg.qr(np.column_stack([columns, y]), mode="r")
-    triangle = np.vstack([triangle, np.zeros((size + 1 - len(triangle), size + 1))])
-    kept = list(range(size))
-    errors, subsets = np.full(size, np.inf), [kept] * size
-    while True:
-        leading = np.cumsum(triangle[::-1, -1] ** 2)[-2::-1]
-        for last in np.flatnonzero(leading < errors[: len(kept)] * (1 - 1e-10)):
-            errors[last], subsets[last] = leading[last], kept[: last + 1]
-        if len(kept) == 1:
-            return errors, subsets
-        inverse = lapack.dtrtri(triangle[:-1, :-1])[0]
-        harm = (inverse @ triangle[:-1, -1]) ** 2 / np.einsum("ij,ij->i", inverse, inverse)
-        dropped = 1 + int(harm[1:].argmin())
-        kept = kept[:dropped] + kept[dropped + 1 :]
-        triangle = np.linalg.qr(np.delete(triangle, dropped, axis=1), mode="r")
+    count = len(triangle) - 1
+    kept, errors, subsets = np.arange(count), np.full(count, np.inf), np.zeros((count, count), np.int64)
+    for size in range(count, 0, -1):
+        error = 0.0
+        for last in range(size - 1, -1, -1):
+            error += triangle[last + 1, size] ** 2
+            if error < errors[last] * (1 - 1e-10):
+                errors[last] = error
+                for position in range(size):
+                    subsets[last, position] = kept[position]
+        if size > 1:
+            dropped = _least_harmful(triangle, size)
+            _drop_column(triangle, size, dropped)
+            for position in range(dropped, size - 1):
+                kept[position] = kept[position + 1]
+    return errors, subsets
 
 
 class EarthRegressor(Regressor):
@@ -71,15 +107,15 @@ class EarthRegressor(Regressor):
 
     def fit(self, X: Any, y: Any) -> Self:
         x, target = self._training_rows(X, y)
-        penalty = (3 if self.degree > 1 else 2) if self.penalty is None else self.penalty
+        penalty = float((3 if self.degree > 1 else 2) if self.penalty is None else self.penalty)
         nk = self.nk or min(200, max(20, 2 * x.shape[1])) + 1
         limits = Limits(self.degree, nk, self.thresh, self.minspan, self.endspan, self.fast_k, penalty)
-        terms, columns = forward_pass(x, target, limits)
-        errors, subsets = _backward_pass(columns, target)
-        errors = errors[: self.nprune]
-        scores = gcv(errors, np.arange(1, len(errors) + 1), len(x), penalty)
-        chosen = subsets[int(scores.argmin()) if self.pmethod == "backward" else len(errors) - 1]
-        self.coef_ = np.linalg.lstsq(columns[:, chosen], target)[0]
+        terms, triangle = forward_pass(x, target, limits)
+        errors, subsets = _backward_pass(triangle.copy())
+        scores = [gcv(error, last + 1, len(x), penalty) for last, error in enumerate(errors[: self.nprune])]
+        size = 1 + int(np.argmin(scores)) if self.pmethod == "backward" else len(scores)
+        chosen = subsets[size - 1, :size]
+        self.coef_ = np.linalg.lstsq(triangle[:, chosen], triangle[:, -1])[0]
         # A row per factor: its term, feature, direction and knot.
         factors = [(index, *factor) for index, term in enumerate(chosen) for factor in terms[term]]
         self.factors_ = np.array(factors, dtype=float).reshape(-1, 4)

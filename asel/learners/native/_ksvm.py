@@ -36,7 +36,8 @@ class KsvmClassifier(Classifier):
 
     def _estimated_sigma(self, x: np.ndarray) -> float:
         first, second = check_random_state(self.random_state).randint(len(x), size=(2, _PAIRS))
-        distances = ((x[first] - x[second]) ** 2).sum(axis=1)
+        gaps = (x[first[at : at + 500]] - x[second[at : at + 500]] for at in range(0, _PAIRS, 500))
+        distances = np.concatenate([np.einsum("ij,ij->i", gap, gap) for gap in gaps])
         return (
             float(np.mean(1 / np.quantile(distances[distances > 0], [0.1, 0.9]))) if distances.any() else 1.0
         )
