@@ -9,6 +9,7 @@ LIMITS = {
     "bytes of a selector": 4_000_000_000,
     "rows": 10_000_000,
     "instances": 250_000,
+    "rows of features": 250_000,
     "features": 10_000,
     "algorithms": 1_000,
     "feature values": 100_000_000,

@@ -10,7 +10,7 @@ import asel
 from asel._limits import LIMITS
 from asel.models._resolve import resolve
 from asel.scenario._sheet import read_sheet
-from tests.scenarios import task_of
+from tests.scenarios import task_of, write_scenario
 
 PIECES = [
     *",'\"%?{}[]:-#&*!|\\\t\n\r\x00 é",
@@ -102,3 +102,22 @@ def test_yaml_bombs(tiny, text, what):
     (tiny / "description.txt").write_text(text)
     with pytest.raises(asel.InputError, match=what):
         asel.read_scenario(tiny)
+
+
+def test_ids_with_quoted_commas_are_not_miscounted(tmp_path, monkeypatch):
+    names = [f"x,y,{number}" for number in range(200)]
+    folder = write_scenario(
+        tmp_path / "s", {name: {"a": 1, "b": 2} for name in names}, {name: [1] for name in names}
+    )
+    monkeypatch.setitem(LIMITS, "algorithms", 2)
+    assert asel.read_scenario(folder).algorithms == ("a", "b")
+
+
+def test_a_table_is_counted_before_it_is_parsed_and_empty_rows_are_free(tmp_path, monkeypatch):
+    monkeypatch.setitem(LIMITS, "rows", 300)
+    rows = "id,a\n" + "".join(f"i{number},1\n" for number in range(300))
+    (tmp_path / "t.csv").write_text(rows + ",\n" * 500)
+    assert len(read_sheet(tmp_path / "t.csv").cells) == 300
+    (tmp_path / "t.csv").write_text(rows + '"unclosed,1\n')
+    with pytest.raises(asel.InputError, match="more than 300 rows"):
+        read_sheet(tmp_path / "t.csv")

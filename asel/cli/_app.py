@@ -1,5 +1,7 @@
 """The `asel` program: its commands, and how errors and warnings reach the user."""
 
+import atexit
+import gc
 import sys
 import warnings
 from typing import Annotated
@@ -63,6 +65,9 @@ def _print_warning(message: Warning | str, *_: object, **__: object) -> None:
 
 
 def main() -> None:
+    # Collecting garbage while libraries load, and again at exit, takes a fifth of a short run.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     with warnings.catch_warnings():
         warnings.simplefilter("default", AselWarning)
         warnings.showwarning = _print_warning

@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from asel._files import open_text
-from asel._limits import LIMITS, check_limit
+from asel._limits import check_limit
 from asel.scenario._problems import ALWAYS, FatalProblem, Part, Problems
 
 KEYS = ("instance_id", "repetition", "algorithm", "runstatus", "fold")
@@ -164,19 +164,29 @@ def _table(
     return table
 
 
-def _refuse_oversized(path: Path) -> None:
-    """Count rows and ids without parsing, so that a refusal is quick."""
-    if path.stat().st_size < LIMITS["instances"]:
-        return
-    first_cells: set[bytes] = set()
-    count = 0
+def _refuse_oversized(path: Path, attributes: dict[str, Attribute]) -> None:
+    """Count rows and ids without parsing, so that a refusal is quick. The reader counts the ids again, exactly."""
+    names, count = list(attributes), 0
+    ids: dict[str, set[bytes]] = {name: set() for name in _IDS if name in attributes}
+    # In a table of runs every id occurs many times, so a sample finds nearly all.
+    stride = 23 if len(ids) > 1 else 1
     with path.open("rb") as stream:
-        while lines := stream.readlines(4_000_000):
+        while block := stream.readlines(4_000_000):
+            lines = [line for line in block if line[0] not in b"@%\r\n"]
             count += len(lines)
-            check_limit("rows", count - LIMITS["features"], path)
-            if path.name.lower().startswith("feature_values"):
-                first_cells.update(line.partition(b",")[0] for line in lines if line[:1] not in b"@%")
-                check_limit("instances", len(first_cells) - 10, path)
+            check_limit("rows", count, path)
+            check_limit("feature values", count * (len(names) - 2), path)
+            for name, seen in ids.items():
+                place = names.index(name)
+                heads = (line.split(b",", place + 1) for line in lines[::stride])
+                # A quoted comma would shift the cells.
+                whole = (head for head in heads if len(head) > place and _are_whole(head[:place]))
+                seen.update(head[place].strip(b"'\" \t\r\n") for head in whole)
+                check_limit(_IDS[name], len(seen), path)
+
+
+def _are_whole(cells: list[bytes]) -> bool:
+    return not any(cell.count(b"'") % 2 or cell.count(b'"') % 2 for cell in cells)
 
 
 def read_arff(
@@ -191,10 +201,10 @@ def read_arff(
         return part if part_of is None or name in KEYS else part_of(name)
 
     with open_text(path) as stream:
-        _refuse_oversized(path)
         stripped = ((number, line.strip()) for number, line in enumerate(stream, 1))
         lines = ((number, line) for number, line in stripped if line.strip(",") and line[0] != "%")
         attributes = _header(path, lines)
+        _refuse_oversized(path, attributes)
         while batch := list(islice(lines, max(1, _CELLS_PER_CHUNK // len(attributes)))):
             rows = {}
             for number, line in batch:

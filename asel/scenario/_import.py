@@ -111,15 +111,18 @@ def import_scenario(
         warn("A quality has no PAR10, so the cutoff is recorded but not used.")
     ignored, seen = name_list(ignore) or (), []
 
-    def opened(source: TableLike, label: str) -> Sheet:
-        sheet = read_sheet(source, decimal=decimal, raw_names=raw_names, label=f"The {label}")
+    def opened(source: TableLike, label: str, row_limit: str = "rows") -> Sheet:
+        sheet = read_sheet(
+            source, decimal=decimal, raw_names=raw_names, label=f"The {label}", row_limit=row_limit
+        )
         seen.append(sheet)
         return replace(
             sheet,
             cells=sheet.cells.drop(columns=[found for name in ignored if (found := sheet.find([name]))]),
         )
 
-    run_sheet, feature_sheet = opened(performance, "runs"), opened(features, "features")
+    feature_sheet = opened(features, "features", "rows of features")
+    run_sheet = opened(performance, "runs")
     for name in [*ignored, *filter(None, [id_column])]:
         if not any(sheet.find([name]) for sheet in seen):
             raise unknown("column", name, run_sheet.columns + feature_sheet.columns)

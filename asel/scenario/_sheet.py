@@ -43,16 +43,19 @@ def _separator(lines: list[str]) -> str:
     return best if regularity(best) else ","
 
 
-def _text_rows(path: Path) -> tuple[list[Row], str]:
+def _text_rows(path: Path, row_limit: str) -> tuple[list[Row], str]:
     with open_text(path) as stream:
         sample = list(islice(stream, _ROWS_SAMPLED))
-        check_limit(
-            "rows",
-            len(sample) + sum(chunk.count("\n") for chunk in iter(lambda: stream.read(2**22), "")),
-            path,
-        )
         stated = re.fullmatch(r'"?sep=(.)"?\n', sample[0], re.IGNORECASE) if sample else None
         separator = stated[1] if stated else _separator([line for line in sample if line.strip()])
+        # Counted before parsing, so that a refusal is quick. Spreadsheets can end in many empty rows.
+        count, values, empty = len(sample) - 1, 0, f"{separator} \n"
+        while block := stream.readlines(4_000_000):
+            filled = [line for line in block if line.strip(empty)]
+            count += len(filled)
+            values += 0 if separator == " " else "".join(filled).count(separator)
+            check_limit(row_limit, count, path)
+            check_limit("feature values", values, path)
         stream.seek(0)
         reader = csv.reader(stream, delimiter=separator, skipinitialspace=True)
         rows: list[Row] = []
@@ -162,7 +165,12 @@ def _sheet(path: Path, rows: list[Row], separator: str, decimal: str | None, raw
 
 
 def read_sheet(
-    source: TableLike, *, decimal: str | None = None, raw_names: bool = False, label: str = ""
+    source: TableLike,
+    *,
+    decimal: str | None = None,
+    raw_names: bool = False,
+    label: str = "",
+    row_limit: str = "rows",
 ) -> Sheet:
     """Every cell as text. A DataFrame's index becomes its first column, unless it only counts the rows."""
     if decimal not in (None, ".", ","):
@@ -173,6 +181,8 @@ def read_sheet(
     if path.suffix.lower() in (".xls", ".ods"):
         raise InputError(f"{path}: save it as .xlsx or CSV.")
     rows, separator = (
-        (_workbook_rows(path), "") if path.suffix.lower() in (".xlsx", ".xlsm") else _text_rows(path)
+        (_workbook_rows(path), "")
+        if path.suffix.lower() in (".xlsx", ".xlsm")
+        else _text_rows(path, row_limit)
     )
     return _sheet(path, list(_tidied(rows)), separator, decimal, raw_names)

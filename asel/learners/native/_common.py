@@ -79,8 +79,12 @@ class Counterpart(BaseEstimator):
 class Regressor(RegressorMixin, Counterpart):
     def _training_rows(self, X: Any, y: Any) -> tuple[np.ndarray, np.ndarray]:
         self._check_parameters()
-        if _is_plain(X, 2) and _is_plain(y, 1) and len(X) == len(y):
-            vars(self).pop("feature_names_in_", None)
+        if (
+            _is_plain(X, 2)
+            and _is_plain(y, 1)
+            and len(X) == len(y)
+            and not hasattr(self, "feature_names_in_")
+        ):
             self.n_features_in_ = X.shape[1]
             return X, y.copy()
         x, y = validate_data(self, X, y, dtype=np.float64, order="C", y_numeric=True)

@@ -1,0 +1,52 @@
+"""What each part of `auto` contributes: the change in gap closed without it. One seed and 100 trees."""
+
+from contextlib import ExitStack
+from unittest.mock import patch
+
+import asel
+from asel.selectors.auto._auto import Auto
+from tests.benchmarks.auto import published_best
+from tests.benchmarks.common import shared, show
+
+WITHOUT = {
+    "nothing": {},
+    "the schedule": {},
+    "a budget above 10%": {"_schedule._BUDGET": 0.1},
+    "blurring and the test of each slice": {"_schedule._BLUR": 1e-6, "_schedule._ERRORS": 0},
+    "choosing steps": {"auto._auto._step_sets": lambda task: [task.steps]},
+    "the gentler loss": {"auto._neighbours._pick_loss": lambda task: task._judged(task._outcome)},
+    "smoothing": {"auto._neighbours._SMOOTHING": 0},
+    "shrinking": {"auto._neighbours._reliability": lambda *_: 1.0},
+}
+
+
+class Without(Auto):
+    def __init__(self, part):
+        super().__init__(schedule=part != "the schedule", trees=100)
+        self.part = part
+
+    def _train(self, task):
+        with ExitStack() as stack:
+            for name, value in WITHOUT[self.part].items():
+                stack.enter_context(patch(f"asel.selectors.{name}", value))
+            return super()._train(task)
+
+
+if __name__ == "__main__":
+    folders = [shared("aslib", name) for name in (*published_best().index, "SAT20-MAIN")]
+    table = asel.benchmark(
+        folders, {part: Without(part) for part in WITHOUT}, average="instances", jobs=2
+    ).table
+    gaps = table.pivot(index="scenario", columns="model", values="gap_closed")[list(WITHOUT)]
+    show(gaps.reset_index())
+    rows = []
+    for part, change in gaps.sub(gaps["nothing"], axis=0).items():
+        one_left_out = (change.sum() - change) / (len(change) - 1)
+        rows.append(
+            {
+                **{"without": part, "gap_closed": gaps[part].mean(), "change": change.mean()},
+                **{"from": one_left_out.min(), "to": one_left_out.max()},
+                **{"worse on": (change < -0.005).sum(), "better on": (change > 0.005).sum()},
+            }
+        )
+    show(rows)
