@@ -65,7 +65,7 @@ def _print_warning(message: Warning | str, *_: object, **__: object) -> None:
 
 
 def main() -> None:
-    # Collecting garbage while libraries load, and again at exit, takes a fifth of a short run.
+    # Collecting garbage while libraries load, and again at exit, would slow every short run.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
     with warnings.catch_warnings():
