@@ -79,6 +79,14 @@ def test_options_weights_and_aliased_columns_act_as_in_r(name, weighted):
     np.testing.assert_allclose(ours.predict(new), theirs.predict(new), atol=1e-7)
 
 
+@pytest.mark.parametrize("backend", ["py", pytest.param("mlr", marks=pytest.mark.mlr)])
+@pytest.mark.parametrize(("uncuttable", "scale", "splits"), [(1, 1, True), (2, 1, False), (0, 9e-7, False)])
+def test_ctree_tries_two_features_and_ignores_nearly_constant_ones(backend, uncuttable, scale, splits):
+    y = np.repeat([0, 1, 2], [3, 50, 47])
+    x = np.column_stack([(X[:100, 0] + 2 * (y == 1)) * scale, *[y == 0] * uncuttable])
+    assert (len(set(resolve(f"{backend}.classif.ctree").learner.fit(x, y).predict(x))) > 1) == splits
+
+
 def test_earth_finds_an_interaction():
     scores = [resolve(f"py.regr.earth(degree={degree})").learner.fit(X, Y).score(X, Y) for degree in (1, 2)]
     assert scores[0] < 0.88 < scores[1]

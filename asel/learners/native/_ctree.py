@@ -1,5 +1,7 @@
 """Conditional inference trees (Hothorn, Hornik and Zeileis, 2006), with the defaults of R's party."""
 
+from collections.abc import Iterator
+from itertools import islice
 from typing import Any, Self
 
 import numpy as np
@@ -10,10 +12,13 @@ from asel.learners.native._trees import Trees
 
 _NO_VARIANCE = 1e-10
 _SMALLEST_SHARE = 0.01
+_TIE = 1 - 1e-12
+# Where the strongest feature has no admissible cut, party tries one more.
+_FEATURES_TRIED = 2
 
 
 def _first_largest(values: np.ndarray) -> int:
-    return int(np.argmax(values >= values.max() * (1 - 1e-12)))
+    return int(np.argmax(values >= values.max() * _TIE))
 
 
 class CtreeClassifier(ProbabilisticClassifier):
@@ -37,20 +42,23 @@ class CtreeClassifier(ProbabilisticClassifier):
         sizes = {"minsplit": whole(1), "minbucket": whole(1), "maxdepth": whole(0)}
         return {"mincriterion": real(0, 1), "testtype": ("Bonferroni", "Univariate"), **sizes}
 
-    def _dependent_feature(self, x: np.ndarray, classes: np.ndarray) -> int | None:
-        """`classes` holds each row's weight in its class's column."""
-        weights, totals = classes.sum(axis=1), classes.sum(axis=0)
-        total = totals.sum()
+    def _dependent_features(self, x: np.ndarray, classes: np.ndarray) -> Iterator[int]:
+        """The significant ones, strongest first. `classes` holds each row's weight in its class's column."""
+        weights, total = classes.sum(axis=1), classes.sum()
+        shares = classes.sum(axis=0) / total
         centred = x - weights @ x / total
-        spread = weights @ centred**2
-        # For one numeric feature the paper's quadratic form reduces to a one-way analysis of variance.
-        between = ((centred.T @ classes) ** 2 / totals).sum(axis=1)
-        statistics = np.where(
-            spread > _NO_VARIANCE, (total - 1) * between / np.maximum(spread, _NO_VARIANCE), 0
-        )
-        feature = _first_largest(statistics)
+        # The covariance of a feature's class sums is its spread times a matrix that all features share.
+        scales, axes = np.linalg.eigh(np.diag(shares) - np.outer(shares, shares))
+        variances = np.outer(weights @ centred**2 * total / (total - 1), scales[1:])
+        varies = variances > _NO_VARIANCE
+        squares = (centred.T @ classes @ axes[:, 1:]) ** 2
+        statistics = (squares / np.where(varies, variances, np.inf)).sum(axis=1)
         tests = x.shape[1] if self.testtype == "Bonferroni" else 1
-        return feature if chdtr(len(totals) - 1, statistics[feature]) ** tests > self.mincriterion else None
+        criteria = chdtr(np.maximum(varies.sum(axis=1), 1), statistics) ** tests
+        while criteria.max() > self.mincriterion:
+            feature = _first_largest(np.where(criteria >= criteria.max() * _TIE, statistics, -1))
+            yield feature
+            criteria[feature] = 0
 
     def _threshold(self, values: np.ndarray, classes: np.ndarray) -> float | None:
         order = np.argsort(values, kind="stable")
@@ -67,11 +75,12 @@ class CtreeClassifier(ProbabilisticClassifier):
 
     def _split(self, x: np.ndarray, classes: np.ndarray) -> tuple[int, float] | None:
         classes = classes[:, classes.any(axis=0)]
-        if classes.shape[1] < 2 or classes.sum() < self.minsplit:
+        if classes.shape[1] < 2 or classes.sum() < max(self.minsplit, 2):
             return None
-        feature = self._dependent_feature(x, classes)
-        threshold = None if feature is None else self._threshold(x[:, feature], classes)
-        return None if feature is None or threshold is None else (feature, threshold)
+        for feature in islice(self._dependent_features(x, classes), _FEATURES_TRIED):
+            if (threshold := self._threshold(x[:, feature], classes)) is not None:
+                return feature, threshold
+        return None
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         x, classes = self._training_rows(X, y)
