@@ -87,6 +87,13 @@ def test_ctree_tries_two_features_and_ignores_nearly_constant_ones(backend, uncu
     assert (len(set(resolve(f"{backend}.classif.ctree").learner.fit(x, y).predict(x))) > 1) == splits
 
 
+@pytest.mark.parametrize("backend", ["py", pytest.param("mlr", marks=pytest.mark.mlr)])
+def test_ctree_leaves_hold_more_than_a_hundredth_of_the_node(backend):
+    x = np.exp(-np.arange(742)[:, None] / 3) - np.arange(742)[:, None] / 1e6
+    tree = resolve(f"{backend}.classif.ctree(maxdepth=1)").learner.fit(x, (np.arange(742) < 6).astype(int))
+    assert tree.predict(x).sum() == 9
+
+
 def test_earth_finds_an_interaction():
     scores = [resolve(f"py.regr.earth(degree={degree})").learner.fit(X, Y).score(X, Y) for degree in (1, 2)]
     assert scores[0] < 0.88 < scores[1]

@@ -65,7 +65,7 @@ class CtreeClassifier(ProbabilisticClassifier):
         values, below = values[order], np.cumsum(classes[order], axis=0)
         total = below[-1].sum()
         shares, sizes = below[-1] / total, below.sum(axis=1)
-        smallest = max(self.minbucket, _SMALLEST_SHARE * total)
+        smallest = max(self.minbucket, np.ceil(_SMALLEST_SHARE * total) + 1)
         cuts = np.flatnonzero((np.diff(values) > 0) & (np.minimum(sizes, total - sizes)[:-1] >= smallest))
         if not len(cuts):
             return None
