@@ -1,4 +1,5 @@
 import os
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -7,6 +8,7 @@ from sklearn.utils.estimator_checks import check_estimator
 
 import asel
 from asel.learners._python import COUNTERPARTS, counterpart_class
+from asel.learners.native._rpart import _pruned
 from asel.models._resolve import resolve
 from tests.cli.test_run import python
 from tests.scenarios import picks
@@ -92,6 +94,13 @@ def test_ctree_leaves_hold_more_than_a_hundredth_of_the_node(backend):
     x = np.exp(-np.arange(742)[:, None] / 3) - np.arange(742)[:, None] / 1e6
     tree = resolve(f"{backend}.classif.ctree(maxdepth=1)").learner.fit(x, (np.arange(742) < 6).astype(int))
     assert tree.predict(x).sum() == 9
+
+
+def test_rounding_does_not_decide_whether_rpart_prunes():
+    # A chain of three splits that gain 0, 5 and 5 errors is worth 10/3 a split.
+    chain = SimpleNamespace(feature=np.array([0, 0, -1, 0, -1, -1, -1]), left=np.array([1, 3, 0, 5, 0, 0, 0]))
+    risk = np.array([30, 20, 10, 12, 3, 4, 3 + 1e-14])
+    assert [_pruned(chain, risk, price)[0] for price in (3, 3.5)] == [0, -1]
 
 
 def test_earth_finds_an_interaction():

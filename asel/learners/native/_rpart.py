@@ -38,6 +38,8 @@ def _pruned(tree: Grown, risk: np.ndarray, price: float) -> np.ndarray:
     than itself. That prunes a little more than Breiman's optimal sequence.
     """
     feature = tree.feature.copy()
+    # Counts of errors often tie exactly, and rounding must not decide those ties.
+    rounding = 1e-10 * risk[0]
     gain, splits = [0.0] * len(risk), [0] * len(risk)
     for node in np.flatnonzero(feature >= 0)[::-1].tolist():
         children = [tree.left[node], tree.left[node] + 1]
@@ -45,9 +47,9 @@ def _pruned(tree: Grown, risk: np.ndarray, price: float) -> np.ndarray:
         for strength, child in sorted(
             ((gain[c] / splits[c], c) for c in children if splits[c]), reverse=True
         ):
-            if strength >= total / count:
+            if strength >= total / count - rounding:
                 total, count = total + gain[child], count + splits[child]
-        if total / count > price + 1e-10 * risk[0]:
+        if total / count > price + rounding:
             gain[node], splits[node] = total, count
         else:
             feature[node] = -1
