@@ -38,7 +38,7 @@ def _uncertainty(losses: Losses) -> pd.DataFrame:
     if has_gap.any():
         table[["low", "high"]] = np.quantile(
             (sbs - means[:, :-2])[has_gap] / (sbs - vbs)[has_gap], [0.025, 0.975], axis=0
-        ).T
+        ).T.round(12)
     if selectors := list(filter(is_selector, table.index)):
         table.loc[selectors, "p_holm"] = holm(
             sign_flip_p(losses.models[selectors].sub(losses.ends["sbs"], axis=0).to_numpy())

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import FuncFormatter, NullFormatter, PercentFormatter
+from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter, PercentFormatter
 
 from asel.analysis._findings import Findings, is_selector
 from asel.report._style import BLUE, GREY, ORANGE, WIDTH, labelled_rows, styled, wrapped
@@ -14,6 +14,7 @@ _LEADERS = (BLUE, "#009e73", "#cc79a7")
 
 def _plain_log_ticks(axes: Axes, *names: str) -> None:
     for axis in (getattr(axes, name) for name in names):
+        axis.set_major_locator(LogLocator(numticks=6))
         axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
         axis.set_minor_formatter(NullFormatter())
 
@@ -113,8 +114,12 @@ def scatter_figure(found: Findings) -> Figure:
 
 @styled
 def picks_figure(found: Findings) -> Figure:
+    # Where every algorithm fails, the virtual best's pick is only a tie-break.
+    solvable = found.ends.loc[(found.ends["model"] == "vbs") & (found.ends["success"] != 0), "instance_id"]
+
     def shares(table: pd.DataFrame, model: str) -> pd.Series:
-        counts = table.loc[table["model"] == model, "algorithm"].value_counts(normalize=True)
+        rows = (table["model"] == model) & table["instance_id"].isin(solvable)
+        counts = table.loc[rows, "algorithm"].value_counts(normalize=True)
         return counts.reindex(found.losses.facts["algorithms"], fill_value=0)
 
     picked = shares(found.predictions, found.selectors[0]).sort_values(ascending=False, kind="stable")
@@ -122,7 +127,7 @@ def picks_figure(found: Findings) -> Figure:
     axes.barh(rows - 0.2, picked, 0.4, color=BLUE, label=wrapped(found.selectors[0], 46))
     axes.barh(rows + 0.2, shares(found.ends, "vbs")[picked.index], 0.4, color=GREY, label="virtual best")
     axes.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
-    axes.set_xlabel("Share of instances")
+    axes.set_xlabel("Share of solvable instances")
     figure.legend(loc="outside upper left", frameon=False)
     return figure
 

@@ -48,7 +48,9 @@ def styled(draw: Callable[P, Figure]) -> Callable[P, Figure]:
 
 
 def wrapped(name: object, width: int = 34) -> str:
-    return "\n".join(textwrap.wrap(str(name), width, max_lines=5, placeholder="…"))
+    # A long name breaks best between its family and its learner.
+    text = str(name) if len(str(name)) <= width else str(name).replace(":", ": ")
+    return "\n".join(textwrap.wrap(text, width, max_lines=5, placeholder="…"))
 
 
 def labelled_rows(names: Iterable[object], extra_height: float = 0) -> tuple[Figure, Axes, np.ndarray]:

@@ -27,6 +27,7 @@ def row(name, model):
     low, high = np.quantile((sbs - ours) / (sbs - vbs), [0.025, 0.975])
     vbs, sbs = losses.ends.mean()
     by_seed = (sbs - results.predictions.groupby("seed")["par10"].mean()) / (sbs - vbs)
+    print(f"{name}: {by_seed.mean():.3f}", file=sys.stderr)
     return {
         "scenario": name,
         "gap_closed": by_seed.mean(),
@@ -46,4 +47,6 @@ if __name__ == "__main__":
             if key not in ("scenario", "low", "high")
         }
         print(model)
-        show([*rows, {"scenario": "mean", **means}, row("SAT20-MAIN", model)])
+        show([*rows, {"scenario": "mean", **means}])
+        if model.startswith("auto"):
+            show([row("SAT20-MAIN", model)])

@@ -9,9 +9,11 @@ from playwright.sync_api import sync_playwright
 
 import asel
 from asel._spreadsheet import protect, unprotect
+from asel.analysis._findings import findings_of
+from asel.report._benchmark import picks_figure
 from asel.report._text import table_text
 from tests.scenario.test_import import HOSTILE
-from tests.scenarios import random_scenario
+from tests.scenarios import random_scenario, write_scenario
 
 
 @pytest.fixture
@@ -81,6 +83,15 @@ def test_the_opening_sentence_is_true_to_the_results(tmp_path):
     assert f"closes {good.table['gap_closed'][0]:.0%}" in page
     page = asel.write_report(asel.benchmark(folder, "sbs-cv"), tmp_path / "bad.html").read_text()
     assert "no selector does better" in page
+
+
+def test_the_figure_of_picks_leaves_out_instances_that_nothing_solves(tmp_path):
+    timeout = (100, "timeout")
+    rows = [(1, 5), (1, 5), (2, 1), (2, 1), (timeout, timeout), (timeout, timeout)]
+    runs = {f"i{n}": dict(zip("ab", row, strict=True)) for n, row in enumerate(rows)}
+    write_scenario(tmp_path / "s", runs, {name: [n] for n, name in enumerate(runs)}, folds=[1, 2] * 3)
+    [found] = findings_of(asel.benchmark(tmp_path / "s", "sbs-cv"))
+    assert [bar.get_width() for bar in picks_figure(found).axes[0].patches] == [1, 0, 0.5, 0.5]
 
 
 def test_a_tuning_folder_shows_importances_and_saves_figures(cli, small, tmp_path):
