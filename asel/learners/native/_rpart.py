@@ -85,9 +85,11 @@ class _Rpart(Counterpart):
         rules = Rules(x.shape[1], minsplit - len(idle), self.minbucket or round(minsplit / 3), self.maxdepth)
         is_regression = isinstance(self, Regressor)
         if is_regression:
-            deviations = targets[:, 0] - np.average(targets[:, 0], weights=weight)
-            rules = rules._replace(min_error=self.cp * (weight @ deviations**2))
-        tree = grow(presorted(x), targets, weight, counts, rules)
+            root_risk = weight @ (targets[:, 0] - np.average(targets[:, 0], weights=weight)) ** 2
+        else:
+            root_risk = weight.sum() - (weight @ targets).max()
+        # No branch gains more than its node's squared error, so what lies below that price is not grown.
+        tree = grow(presorted(x), targets, weight, counts, rules._replace(min_error=self.cp * root_risk))
         if len(idle):
             tree.feature[_sizes(tree, x) < minsplit] = -1
         risk = tree.error if is_regression else tree.weight * (1 - tree.mean.max(axis=1))
