@@ -9,14 +9,16 @@ from typing import Any, NamedTuple
 
 import numba
 import numpy as np
-from numba.extending import intrinsic
 
+from asel.learners.native._intrinsics import lowest_bit, prefetch
 from asel.learners.native._trees import Sorted, Trees, kernel
 
 inlined: Any = numba.njit(inline="always", error_model="numpy")
 # Gains this close are a tie, which the earlier split wins whatever the rounding.
 _TIE = 1 + 1e-12
 U = np.uint64
+# With more targets than a cache holds, waiting for each row would take half of the time.
+_CACHED_TARGETS, _AHEAD = 2**18, 16
 
 
 class Rules(NamedTuple):
@@ -42,12 +44,11 @@ class Grown(NamedTuple):
     error: np.ndarray
 
 
-@intrinsic
-def _lowest_bit(context: Any, word: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.cttz(arguments[0], context.get_constant(numba.boolean, True))
-
-    return numba.uint64(numba.uint64), generate
+@inlined
+def _prefetch_row(matrix: np.ndarray, row: int) -> None:
+    size = U(matrix.strides[0])
+    for offset in range(0, matrix.strides[0] + 63, 64):
+        prefetch(U(matrix.ctypes.data) + U(row) * size + U(offset))  # type: ignore[call-arg]
 
 
 @inlined
@@ -83,7 +84,7 @@ def _sort_positions(
         word = bits[U(index)]
         bits[U(index)] = 0
         while word:
-            out[filled] = U(index) * U(64) + _lowest_bit(word)  # type: ignore[call-arg]
+            out[filled] = U(index) * U(64) + lowest_bit(word)  # type: ignore[call-arg]
             word &= word - U(1)
             filled += U(1)
 
@@ -186,6 +187,8 @@ def _grow(
                     left_sum += centred[row, 0]
                     squared = left_sum * left_sum
                 else:
+                    if used * outputs > _CACHED_TARGETS and at + _AHEAD < stop - start:
+                        _prefetch_row(centred, order[column, places[U(at + _AHEAD)]])
                     squared = _add_and_square(running, centred, row)
                 balance = left_weight * (weight - left_weight)
                 following = places[U(at + 1)]
