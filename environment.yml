@@ -14,7 +14,5 @@ dependencies:
   - r-randomforest
   - r-earth
   - r-rpart
-  - r-rweka
-  - r-rwekajars
   - pip:
       - -e .[dev]
