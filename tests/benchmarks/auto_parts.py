@@ -3,6 +3,8 @@
 from contextlib import ExitStack
 from unittest.mock import patch
 
+import pandas as pd
+
 import asel
 from asel.selectors.auto._auto import Auto
 from tests.benchmarks.auto import published_best
@@ -32,13 +34,14 @@ class Without(Auto):
             return super()._train(task)
 
 
-if __name__ == "__main__":
-    folders = [shared("aslib", name) for name in (*published_best().index, "SAT20-MAIN")]
-    table = asel.benchmark(
-        folders, {part: Without(part) for part in WITHOUT}, average="instances", jobs=2
-    ).table
-    gaps = table.pivot(index="scenario", columns="model", values="gap_closed")[list(WITHOUT)]
-    show(gaps.reset_index())
+def gaps_of(folder, algorithms=None):
+    models = {part: Without(part) for part in WITHOUT}
+    table = asel.benchmark(folder, models, algorithms=algorithms, average="instances", jobs=2).table
+    return table.set_index("model")["gap_closed"][list(WITHOUT)]
+
+
+def summarise(gaps):
+    show(gaps.reset_index(names="case"))
     rows = []
     for part, change in gaps.sub(gaps["nothing"], axis=0).items():
         one_left_out = (change.sum() - change) / (len(change) - 1)
@@ -50,3 +53,15 @@ if __name__ == "__main__":
             }
         )
     show(rows)
+
+
+if __name__ == "__main__":
+    folders = [shared("aslib", name) for name in (*published_best().index, "SAT20-MAIN")]
+    summarise(pd.DataFrame({folder.name: gaps_of(folder) for folder in folders}).T)
+    # Every second algorithm of a portfolio makes a further case, with another single best.
+    halves = {
+        f"{folder.name}/{start}": gaps_of(folder, asel.read_scenario(folder).algorithms[start::2])
+        for folder in folders
+        for start in (0, 1)
+    }
+    summarise(pd.DataFrame(halves).T)
