@@ -6,7 +6,7 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
-from asel.analysis._evidence import Evidence, too_few, verdicts
+from asel.analysis._evidence import BETTER, WORSE, Evidence, too_few, verdicts
 from asel.analysis._losses import Losses, merged_losses, named_results
 from asel.analysis._statistics import RESAMPLES, can_be_significant, friedman_test, holm, sign_flip_test
 from asel.common import PathLike, table_text
@@ -49,13 +49,43 @@ def _pairs(names: list[str], against: str | None) -> pd.DataFrame:
     return pd.DataFrame(pairs, columns=["model", "other"], dtype=object)
 
 
+def _from_the_other_side(gains: pd.DataFrame) -> pd.DataFrame:
+    return gains.assign(
+        gain=0 - gains["gain"],
+        low=0 - gains["high"],
+        high=0 - gains["low"],
+        verdict=gains["verdict"].replace({BETTER: WORSE, WORSE: BETTER}),
+    )
+
+
+def _gains_against_one(evidence: Evidence, table: pd.DataFrame, pairs: pd.DataFrame) -> pd.DataFrame:
+    """A selector has one test against the single best, the report's. The other pairs are corrected together."""
+    losses = evidence.losses
+    baselines = table.drop(columns=losses.selectors)
+    single_bests = [name for name in baselines if baselines[name].equals(losses.ends["sbs"])]
+    is_ahead = pairs["model"].isin(losses.selectors) & pairs["other"].isin(single_bests)
+    is_behind = pairs["model"].isin(single_bests) & pairs["other"].isin(losses.selectors)
+    ahead, behind, rest = pairs[is_ahead], pairs[is_behind], pairs[~is_ahead & ~is_behind]
+    parts = []
+    if len(rest) < len(pairs):
+        tests = evidence.against_single_best()
+        parts.append(tests.loc[ahead["model"]].set_axis(ahead.index))
+        parts.append(_from_the_other_side(tests).loc[behind["other"]].set_axis(behind.index))
+    if len(rest):
+        parts.append(evidence.gains(table[rest["model"]], table[rest["other"]]).set_axis(rest.index))
+    return pd.concat(parts)
+
+
 def within_scenario(losses: Losses, against: str | None = None, seed: int = 0) -> Comparison:
     table = _contenders(losses, against)
     names = (losses.sign * losses.means(table)).sort_values(kind="stable").index.tolist()
     pairs = _pairs(names, against)
     evidence = Evidence(losses, seed)
     models = evidence.means(table[names]).rename(columns={"mean": losses.facts["metric"]})
-    gains = evidence.gains(table[pairs["model"]], table[pairs["other"]])
+    if against is None:
+        gains = evidence.gains(table[pairs["model"]], table[pairs["other"]])
+    else:
+        gains = _gains_against_one(evidence, table, pairs)
     return Comparison(models.rename_axis("model").reset_index(), pairs.join(gains), np.nan)
 
 
@@ -67,10 +97,6 @@ def _ranks(by_scenario: dict[str, Losses], against: str | None) -> pd.DataFrame:
         warn(f"Not ranked, since they lack a result on some scenario: {listing(partial)}.")
     # Means that differ only by rounding are ties.
     return means.dropna(axis=1).map(lambda mean: float(f"{mean:.12g}")).rank(axis=1)
-
-
-def mean_ranks(by_scenario: dict[str, Losses]) -> pd.Series:
-    return _ranks(by_scenario, None).mean().sort_values(kind="stable")
 
 
 def across_scenarios(by_scenario: dict[str, Losses], against: str | None = None, seed: int = 0) -> Comparison:

@@ -1,12 +1,11 @@
 """What one scenario's losses say about each model's mean, the gains between models, and the gap closed."""
 
-from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
-from asel.analysis._intervals import ratio_intervals
+from asel.analysis._intervals import Bounds, gain_intervals, ratio_intervals
 from asel.analysis._losses import Losses
 from asel.analysis._statistics import LEVEL, RESAMPLES, can_be_significant, holm, sign_flip_test
 from asel.evaluation import difference
@@ -57,32 +56,41 @@ class Evidence:
         weighted = self.losses.sign * table.mul(self.losses.weights, axis=0)
         return weighted.groupby(self._unit).sum().to_numpy()
 
-    def _intervals(
-        self, numerators: np.ndarray, denominators: np.ndarray, alternatives: Sequence[np.ndarray]
-    ) -> tuple[np.ndarray, np.ndarray]:
-        if not self.has_enough_units:
-            unbounded = np.full(numerators.shape[1], np.inf)
-            return -unbounded, unbounded
-        return ratio_intervals(numerators, denominators, alternatives, self.seed)
+    def _if_enough_units(self, bounds: Bounds) -> Bounds:
+        if self.has_enough_units:
+            return bounds
+        unbounded = np.full(len(bounds[0]), np.inf)
+        return -unbounded, unbounded
 
-    def _at_stake(self, *tables: pd.DataFrame) -> np.ndarray:
-        """How far, on each unit, the worst of these and the single best is behind the virtual best."""
-        sides = [*tables, self.losses.ends[["sbs"]]]
-        at_stake = np.max(np.broadcast_arrays(*map(self._totals, sides)), axis=0) - self._vbs
+    def _at_stake(self, table: pd.DataFrame) -> np.ndarray:
+        """How far, on each unit, the worse of a model and the single best is behind the virtual best."""
+        at_stake = np.maximum(self._totals(table), self._sbs) - self._vbs
         if self._effective_units >= _FEW_GROUPS:
             return at_stake
-        best = self.losses.ends[["vbs"]].to_numpy()
-        behind = [self.losses.sign * (side.to_numpy() - best) for side in sides]
-        worst = pd.DataFrame(np.max(np.broadcast_arrays(*behind), axis=0)).groupby(self._unit).max()
+        sign, ends = self.losses.sign, self.losses.ends
+        behind = (
+            np.maximum(sign * table.to_numpy(), sign * ends[["sbs"]].to_numpy())
+            - sign * ends[["vbs"]].to_numpy()
+        )
+        worst = pd.DataFrame(behind).groupby(self._unit).max()
         return np.maximum(at_stake, worst.to_numpy() * np.minimum(self.weights, self.weights.mean())[:, None])
+
+    def _gain_bounds(self, models: pd.DataFrame, others: pd.DataFrame, per: np.ndarray) -> Bounds:
+        """The interval behind every verdict. In the added unit, one side is perfect and the other at its worst."""
+        gains = self._totals(others) - self._totals(models)
+        alternatives = [self._at_stake(others), -self._at_stake(models)]
+        return self._if_enough_units(gain_intervals(gains, per, alternatives, self.seed))
+
+    def _single_best_for(self, table: pd.DataFrame) -> pd.DataFrame:
+        return self.losses.ends[["sbs"] * table.shape[1]]
 
     def means(self, table: pd.DataFrame) -> pd.DataFrame:
         """The columns mean, low and high."""
         sign = self.losses.sign
         worse = np.maximum(sign * table, sign * self.losses.ends[["sbs"]].to_numpy())
         all_at_worst = worse.groupby(self._unit).max().to_numpy() * self.weights[:, None]
-        bounds = self._intervals(self._totals(table), self.weights, [self._vbs, all_at_worst])
-        low, high = np.sort(sign * np.array(bounds), axis=0)
+        bounds = ratio_intervals(self._totals(table), self.weights, [self._vbs, all_at_worst], self.seed)
+        low, high = np.sort(sign * np.array(self._if_enough_units(bounds)), axis=0)
         means = self.losses.means(table)
         return pd.DataFrame({"mean": means, "low": np.minimum(low, means), "high": np.maximum(high, means)})
 
@@ -91,8 +99,7 @@ class Evidence:
         ours, theirs = self._totals(models), self._totals(others)
         count = ours.shape[1]
         gain = np.array(list(map(difference, theirs.sum(axis=0), ours.sum(axis=0))))
-        at_stake = self._at_stake(models, others)
-        low, high = self._intervals(theirs - ours, self.weights, [at_stake, -at_stake])
+        low, high = self._gain_bounds(models, others, per=self.weights)
         # Enough draws that the smallest possible p-value survives the correction.
         test = sign_flip_test(theirs - ours, self.seed, max(RESAMPLES, 100 * count))
         p_holm = holm(test.values)
@@ -109,8 +116,16 @@ class Evidence:
             }
         )
 
+    def against_single_best(self) -> pd.DataFrame:
+        """Each selector's `gains` over the single best, corrected for the number of selectors. There must be one."""
+        table = self.losses.models[self.losses.selectors]
+        return self.gains(table, self._single_best_for(table)).set_axis(table.columns)
+
     def gaps(self, table: pd.DataFrame) -> pd.DataFrame:
-        """The columns low and high of the gap closed. The scenario must have a gap."""
-        totals, gap = self._totals(table), self._sbs - self._vbs
-        low, high = self._intervals(self._sbs - totals, gap[:, 0], [gap, -self._at_stake(table)])
+        """The columns low and high: the gain over the single best, as a share of the gap. There must be a gap."""
+        gap = self._sbs - self._vbs
+        low, high = self._gain_bounds(table, self._single_best_for(table), per=gap[:, 0])
+        never_beats_vbs = (self._totals(table) >= self._vbs).all(axis=0)
+        if self.has_enough_units:
+            high = np.where(never_beats_vbs, np.minimum(high, 1), high)
         return pd.DataFrame({"low": low, "high": high}, table.columns)

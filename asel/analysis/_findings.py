@@ -39,12 +39,9 @@ def _with_gap_intervals(table: pd.DataFrame, evidence: Evidence) -> pd.DataFrame
 
 
 def _with_tests(table: pd.DataFrame, evidence: Evidence) -> pd.DataFrame:
-    losses = evidence.losses
-    selectors = [name for name in losses.models if name not in losses.roles]
-    if not selectors:
+    if not evidence.losses.selectors:
         return table.assign(p_holm=np.nan, verdict=None, p_is_bound=False)
-    tests = evidence.gains(losses.models[selectors], losses.ends[["sbs"] * len(selectors)])
-    return table.join(tests[["p_holm", "verdict", "p_is_bound"]].set_axis(selectors), on="model")
+    return table.join(evidence.against_single_best()[["p_holm", "verdict", "p_is_bound"]], on="model")
 
 
 def scenario_findings(results: Results, name: str, losses: Losses) -> Findings:

@@ -36,6 +36,10 @@ class Losses:
         """Times this, lower is better."""
         return -1 if self.facts["maximize"] else 1
 
+    @property
+    def selectors(self) -> list[str]:
+        return [name for name in self.models if name not in self.roles]
+
     def means(self, table: pd.DataFrame) -> pd.Series:
         return table.mul(self.weights, axis=0).sum()
 

@@ -2,7 +2,6 @@
 
 import html
 import math
-import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -10,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from asel.analysis._compare import Comparison, across_scenarios, mean_ranks, within_scenario
+from asel.analysis._compare import across_scenarios, within_scenario
 from asel.analysis._evidence import BETTER
 from asel.analysis._labels import short_labels
 from asel.analysis._losses import Losses, merged_losses, named_results
@@ -131,23 +130,19 @@ def _figures(losses: Losses, as_gap: bool) -> tuple[pd.Series, pd.Series]:
     return means.map(lambda mean: gap_closed(mean, sbs, vbs)), spread / (abs(sbs - vbs) or np.nan)
 
 
-def ranks_against_leader(by_scenario: dict[str, Losses], seed: int = 0) -> Comparison | None:
-    """The mean ranks, and the leader tested against each other model. None if there is nothing to rank."""
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            leader = mean_ranks(by_scenario).index[0]
-        return across_scenarios(by_scenario, leader, seed)
-    except (InputError, IndexError):
-        return None
-
-
 def _rank_row(by_scenario: dict[str, Losses], models: pd.Index, seed: int) -> tuple[pd.Series, pd.Series]:
-    """The mean ranks and their marks. `compare` sets a lone model against the single best, which has no column."""
-    comparison = ranks_against_leader(by_scenario, seed)
-    if comparison is None or not comparison.models["model"].isin(models).all():
-        return pd.Series(dtype=float), pd.Series(dtype=object)
+    """The mean ranks and their marks, from the tests of all pairs that `compare` and the diagram of ranks show."""
+    unranked = pd.Series(dtype=float), pd.Series(dtype=object)
+    try:
+        comparison = across_scenarios(by_scenario, seed=seed)
+    except InputError:
+        return unranked
+    # A lone model is set against the single best, which has no column.
+    if not comparison.models["model"].isin(models).all():
+        return unranked
     ranks = comparison.models.set_index("model")["mean_rank"]
-    return ranks, _marks(comparison.pairs, ranks)
+    pairs = comparison.pairs
+    return ranks, _marks(pairs[pairs["model"] == ranks.index[0]], ranks)
 
 
 def _mean_marks(means: pd.Series, signs: set[int]) -> pd.Series:

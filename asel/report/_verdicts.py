@@ -1,6 +1,5 @@
 """The sentence with which a report opens."""
 
-import warnings
 from collections.abc import Collection, Mapping
 
 import numpy as np
@@ -12,7 +11,6 @@ from asel.analysis import (
     WORSE,
     Comparison,
     Findings,
-    across_scenarios,
     short_labels,
     within_scenario,
 )
@@ -21,17 +19,19 @@ from asel.errors import listing
 
 
 def _certainty(best: pd.Series, selectors: int) -> str:
-    """The end of the sentence about a selector that is ahead of the single best."""
+    """The end of the sentence about a selector that is ahead of the single best, or behind it."""
+    difference = "lead" if best["gap_closed"] > 0 else "loss"
     interval = f" (95% interval {best['low']:.0%} to {best['high']:.0%})" if np.isfinite(best["low"]) else ""
-    if best["verdict"] not in (BETTER, UNCLEAR):
+    if best["verdict"] not in (BETTER, WORSE, UNCLEAR):
         return f"{interval}, but there are {best['verdict']} to tell that from chance."
     corrected = f", corrected for {selectors} selectors" if selectors > 1 else ""
     test = worded_p(best["p_holm"], best["p_is_bound"]) + corrected
-    if best["verdict"] == BETTER:
-        return f"{interval}, and that lead is unlikely to be chance ({test})."
+    if best["verdict"] != UNCLEAR:
+        return f"{interval}, and that {difference} is unlikely to be chance ({test})."
     if best["p_holm"] <= 0.05:
-        return f"{interval}, and that lead could be chance: it passes the test ({test}), but a few bad cases would undo it."
-    return f"{interval}, and that lead could be chance ({test})."
+        doubt = f"it passes the test ({test}), but a few other cases would undo it"
+        return f"{interval}, and that {difference} could be chance: {doubt}."
+    return f"{interval}, and that {difference} could be chance ({test})."
 
 
 def scenario_verdict(found: Findings) -> str:
@@ -46,7 +46,8 @@ def scenario_verdict(found: Findings) -> str:
     if best["gap_closed"] < 0:
         return (
             f"On {found.scenario} no selector does better than one solver alone. "
-            f"Each is worse; the closest, {name}, has {scores}."
+            f"The closest, {name}, has {scores}; "
+            f"its gap closed is {best['gap_closed']:.0%}{_certainty(best, len(found.selectors))}"
         )
     if not best["gap_closed"] > 0:
         return f"On {found.scenario} no selector does better than one solver alone: the best, {name}, has {scores}."
@@ -84,7 +85,7 @@ def overall_verdict(findings: list[Findings], ranks: Comparison | None) -> str:
         return scenario_verdict(findings[0])
     selectors = findings[0].selectors
     leader = next((model for model in (ranks.models["model"] if ranks else ()) if model in selectors), None)
-    if leader is None:
+    if ranks is None or leader is None:
         return f"No selector has a result on all {len(findings)} scenarios, so each has its own answer below."
     labels = short_labels(findings[0].losses.models)
     rows = pd.DataFrame([found.table.set_index("model").loc[leader] for found in findings])
@@ -94,9 +95,7 @@ def overall_verdict(findings: list[Findings], ranks: Comparison | None) -> str:
     if gap < 0:
         standing = "on average it is worse than the single best solver. It beats"
     losing = f" and loses to it significantly on {defeats}" if defeats else ""
-    with warnings.catch_warnings(action="ignore"):
-        against = across_scenarios({found.scenario: found.losses for found in findings}, leader)
     return (
         f"Across {len(findings)} scenarios the best-ranked selector is {labels[leader]}: {standing} the single best "
-        f"significantly on {wins} of them{losing}. {_not_told_apart(against, leader, selectors, labels)}"
+        f"significantly on {wins} of them{losing}. {_not_told_apart(ranks, leader, selectors, labels)}"
     ).strip()
