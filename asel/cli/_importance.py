@@ -94,6 +94,7 @@ def hyperparameters(
     region: Annotated[float, Option(metavar="FRACTION", help="Below 1 for local importance.")] = 1.0,
     loss: Annotated[str | None, Option(metavar="COLUMN", help="The table's loss column.")] = None,
     maximize: Annotated[bool, Option("--maximize", help="Higher is better in that column.")] = False,
+    minimize: Annotated[bool, Option("--minimize", help="Lower is better in that column.")] = False,
     parameters: Annotated[str | None, Option(metavar="A,B", help="The table's parameter columns.")] = None,
     log: Annotated[str | None, Option(metavar="A,B", help="Those sampled on a log scale.")] = None,
     categorical: Annotated[
@@ -117,6 +118,7 @@ def hyperparameters(
             "top": top,
             "region": region,
             "maximize": maximize,
+            "minimize": minimize,
             "decimal": decimal,
             "encoding": encoding,
         }
@@ -127,6 +129,7 @@ def hyperparameters(
         top=top,
         region=region,
         maximize=maximize,
+        minimize=minimize,
         method=method,
         decimal=decimal,
         encoding=encoding,

@@ -40,7 +40,6 @@ class PedAnovaEvaluator(BaseImportanceEvaluator):
             target: A trial's value in place of the objective. As in Optuna's own PED-ANOVA, lower is better.
         """
         trials = from_study(study, target)
-        complete = trials.loss.notna()
         names = list(trials.parameters) if params is None else params
         absent = [name for name in names if name not in trials.parameters]
         if absent:
@@ -48,8 +47,8 @@ class PedAnovaEvaluator(BaseImportanceEvaluator):
         if not names:
             return {}
         table = ped_anova(
-            trials.parameters.loc[complete, names],
-            trials.loss[complete],
+            trials.parameters[names],
+            trials.loss,
             self.top,
             self.region,
             maximize=trials.maximize,

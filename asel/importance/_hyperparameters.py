@@ -11,8 +11,9 @@ import pandas as pd
 from asel.common import DEFAULT_ENCODING, Names, format_of, name_list
 from asel.errors import InputError, warn
 from asel.importance._ped_anova import density_table, ped_anova, top_sets
-from asel.importance.trials import _optuna, _own, _plain, _sklearn, _smac
-from asel.importance.trials._trials import Choices, Trials
+from asel.importance.trials import _marked, _optuna, _own, _plain, _sklearn, _smac
+from asel.importance.trials._runs import by_configuration
+from asel.importance.trials._trials import PRUNED, UNFINISHED, Choices, Trials
 from asel.options import public
 from asel.study import Tuning
 from asel.tables import Reading, read_sheet
@@ -53,25 +54,34 @@ def _trials(source: Any, choices: Choices, how: Reading) -> Trials:
     return (
         _sklearn.from_sheet(sheet, choices)
         or _optuna.from_sheet(sheet, choices)
+        or _marked.from_sheet(sheet, choices)
         or _plain.from_sheet(sheet, choices)
     )
 
 
-def finished_trials(
-    source: Any, loss: str | None, maximize: bool, lists: Sequence[Names], how: Reading
-) -> tuple[Trials, dict[str, int]]:
-    """With losses that compare across folds, and with the counts of the trials that are left out."""
-    trials = _trials(source, Choices(loss, maximize, *(name_list(names) or () for names in lists)), how)
-    states = pd.Series(None, trials.loss.index, dtype=object) if trials.states is None else trials.states
-    counts = {state: int((states == state).sum()) for state in ("pruned", "unfinished")}
-    for state, count in counts.items():
-        if count:
-            warn(f"{count} of {len(states)} trials are {state}, and are left out.")
-    kept = ~states.isin(list(counts))
-    losses = comparable(trials.loss, trials.folds) if trials.folds else trials.loss
-    return replace(
-        trials, parameters=trials.parameters[kept], loss=losses[kept].rename(trials.loss.name)
-    ), counts
+def _choices(loss: str | None, maximize: bool, minimize: bool, lists: Sequence[Names]) -> Choices:
+    if maximize and minimize:
+        raise InputError("Give --maximize or --minimize, not both.")
+    direction = bool(maximize) if maximize or minimize else None
+    return Choices(loss, direction, *(name_list(names) or () for names in lists))
+
+
+def _count(trials: Trials, state: str) -> int:
+    return 0 if trials.states is None else int((trials.states == state).sum())
+
+
+def _ended_trials(source: Any, choices: Choices, how: Reading) -> tuple[Trials, dict[str, int]]:
+    """With losses that compare across folds, budgets and instances, and the counts of pruned and unfinished trials."""
+    trials = _trials(source, choices, how)
+    unfinished = _count(trials, UNFINISHED)
+    if unfinished:
+        warn(f"{unfinished} of {len(trials.loss)} trials are unfinished, and are left out.")
+        trials = trials.rows(trials.states != UNFINISHED)
+    if trials.runs is not None:
+        trials = by_configuration(trials, trials.runs)
+    if trials.folds:
+        trials = replace(trials, loss=comparable(trials.loss, trials.folds).rename(trials.loss.name))
+    return trials, {PRUNED: _count(trials, PRUNED), UNFINISHED: unfinished}
 
 
 @public
@@ -82,6 +92,7 @@ def hyperparameter_importance(
     region: float = 1.0,
     loss: str | None = None,
     maximize: bool = False,
+    minimize: bool = False,
     parameters: Names = None,
     log: Names = None,
     categorical: Names = None,
@@ -98,7 +109,8 @@ def hyperparameter_importance(
         top: The share of the best trials that forms the top set.
         region: The share that it is compared with. Below 1, the importance is local.
         loss: In a table, the column of the loss.
-        maximize: In a table, whether higher is better.
+        maximize: In a table, that higher is better.
+        minimize: That lower is better. One of the two is needed unless the table records its direction.
         parameters: In a table, the columns of the parameters.
         log: In a table, the parameters that were sampled on a log scale.
         categorical: In a table, the parameters whose numbers are categories.
@@ -111,9 +123,8 @@ def hyperparameter_importance(
         The table of `ped_anova`. Its `attrs` also hold the `loss` and `maximize` that were used, and how many
         trials were `pruned` or `unfinished`.
     """
-    trials, counts = finished_trials(
-        source, loss, maximize, (parameters, log, categorical), Reading(decimal, encoding)
-    )
+    choices = _choices(loss, maximize, minimize, (parameters, log, categorical))
+    trials, counts = _ended_trials(source, choices, Reading(decimal, encoding))
     table = ped_anova(
         trials.parameters,
         trials.loss,
@@ -125,6 +136,7 @@ def hyperparameter_importance(
         method=method,
         seed=seed,
     )
+    table.attrs["failed"] -= counts[PRUNED]
     table.attrs |= {"loss": trials.loss.name, "maximize": trials.maximize, **counts}
     return table
 
@@ -137,6 +149,7 @@ def hyperparameter_densities(
     region: float = 1.0,
     loss: str | None = None,
     maximize: bool = False,
+    minimize: bool = False,
     parameters: Names = None,
     log: Names = None,
     categorical: Names = None,
@@ -150,7 +163,8 @@ def hyperparameter_densities(
         top: The share of the best trials that forms the top set.
         region: The share that it is compared with.
         loss: In a table, the column of the loss.
-        maximize: In a table, whether higher is better.
+        maximize: In a table, that higher is better.
+        minimize: That lower is better. One of the two is needed unless the table records its direction.
         parameters: In a table, the columns of the parameters.
         log: In a table, the parameters that were sampled on a log scale.
         categorical: In a table, the parameters whose numbers are categories.
@@ -166,9 +180,8 @@ def hyperparameter_densities(
         >>> round(float(densities["value"] @ densities["top"]), 2)
         0.7
     """
-    trials, _ = finished_trials(
-        source, loss, maximize, (parameters, log, categorical), Reading(decimal, encoding)
-    )
+    choices = _choices(loss, maximize, minimize, (parameters, log, categorical))
+    trials, _ = _ended_trials(source, choices, Reading(decimal, encoding))
     return density_table(
         top_sets(trials.parameters, trials.loss, top, region, trials.maximize, trials.log, trials.categorical)
     )

@@ -15,6 +15,10 @@ from asel.options import public
 
 FEWEST_TOP = 5
 _COMFORTABLE_TOP = 20
+# With half of the values in this share of their range, a linear grid can no longer tell them apart.
+_CROWDED = 0.1
+# This many trials tell a parameter's scale.
+_SCALE_SAMPLE = 1000
 
 
 def best_fraction(loss: np.ndarray, fraction: float) -> float:
@@ -23,19 +27,27 @@ def best_fraction(loss: np.ndarray, fraction: float) -> float:
     return np.partition(loss, position)[position]
 
 
+def _is_last_plateau(loss: np.ndarray, edge: float) -> bool:
+    """Whether several trials tie at `edge`, some are better, and only failed ones are worse."""
+    is_last = not np.isfinite(loss[loss > edge]).any()
+    return bool(is_last and (loss == edge).sum() > 1 and loss.min() < edge)
+
+
 def _top_and_region(loss: np.ndarray, top: float, region: float) -> tuple[np.ndarray, np.ndarray]:
-    if len(loss) and loss.min() == loss.max():
+    finished = int(np.isfinite(loss).sum())
+    if finished and loss.min() == loss.max():
         raise InputError("Every trial has the same loss, so no parameter matters.")
-    if len(loss) < FEWEST_TOP:
+    if finished < FEWEST_TOP:
         raise InputError(
-            f"There are only {len(loss)} finished trials. At least {math.ceil(FEWEST_TOP / top)} are needed."
+            f"There are only {finished} finished trials. At least {math.ceil(FEWEST_TOP / top)} are needed."
         )
     top_edge, region_edge = best_fraction(loss, top), best_fraction(loss, region)
-    # On a plateau, keeping ties would make the top set the whole region.
-    is_top = loss < top_edge if top_edge == region_edge else loss <= top_edge
+    # On a plateau, keeping ties would make the top set the whole region, or all of it that finished.
+    is_plateau = top_edge == region_edge or _is_last_plateau(loss, top_edge)
+    is_top = loss < top_edge if is_plateau else loss <= top_edge
     size = int(is_top.sum())
     if size < FEWEST_TOP:
-        tied = top_edge == region_edge and (loss == top_edge).sum() > 1
+        tied = is_plateau and (loss == top_edge).sum() > 1
         advice = (
             "The others in the region tie"
             if tied
@@ -73,6 +85,17 @@ def _numbers(name: object, column: pd.Series) -> np.ndarray | None:
     return values
 
 
+def _looks_logarithmic(column: pd.Series) -> bool:
+    """An importance is the same on any scale, but only a grid that spreads the values can estimate it."""
+    if column.dtype.kind not in "iuf":
+        return False
+    sample = column.iloc[:: 1 + len(column) // _SCALE_SAMPLE].dropna().astype(float)
+    if sample.nunique() <= 2 or not np.isfinite(sample).all():
+        return False
+    is_crowded = sample.median() - sample.min() < _CROWDED * (sample.max() - sample.min())
+    return bool(is_crowded and column.min() > 0)
+
+
 def _estimate(
     name: object, column: pd.Series, in_region: Any, is_top: np.ndarray, scale: str, method: str
 ) -> tuple[float, Histogram]:
@@ -89,17 +112,6 @@ def _estimate(
             raise InputError(f"{name} has values that are not positive, so it cannot be on a log scale.")
         present = np.log(present)
     positions, size = grid_positions(present) if len(present) else (present, 1)
-    sample = positions[:1000]
-    if (
-        size > 20
-        and scale != "log"
-        and present.min() > 0
-        and np.mean(sample < 1) > 0.3
-        and len(np.unique(sample)) > 20
-    ):
-        warn(
-            f"Many values of {name} crowd the low end of its range. If it was sampled on a log scale, list it in `log`."
-        )
     if len(present) < len(values):
         positions, known = np.full(len(values), float(size)), positions
         positions[active] = known
@@ -130,7 +142,7 @@ def _losses(parameters: pd.DataFrame, loss: Any) -> tuple[pd.DataFrame, np.ndarr
 
 
 class TopSets(NamedTuple):
-    """The finished trials, the `rows` of the region, and which of those are in the top set."""
+    """The trials, the `rows` of the region, and which of those are in the top set."""
 
     parameters: pd.DataFrame
     scales: dict[str, str]
@@ -152,11 +164,15 @@ def top_sets(
     )
     for name in scales.keys() - set(parameters.columns):
         raise unknown("parameter", name, map(str, parameters.columns))
+    for name, column in parameters.items():
+        if name not in scales and _looks_logarithmic(column):
+            scales[name] = "log"
     finished = np.isfinite(losses)
     if not finished.all():
-        warn(f"{np.sum(~finished)} of {len(losses)} trials failed, and are left out.")
-        parameters, losses = parameters[finished], losses[finished]
-    is_top, in_region = _top_and_region(-losses if maximize else losses, top, region)
+        warn(f"{np.sum(~finished)} of {len(losses)} trials failed or were pruned, and count as the worst.")
+    # Leaving them out would hide the very values that make trials fail.
+    losses = np.where(finished, -losses if maximize else losses, np.inf)
+    is_top, in_region = _top_and_region(losses, top, region)
     rows = slice(None) if in_region.all() else in_region
     return TopSets(parameters, scales, rows, is_top[rows], int(np.sum(~finished)))
 
@@ -198,11 +214,11 @@ def ped_anova(
 
     Args:
         parameters: A row per trial. A missing value means that the parameter was inactive.
-        loss: A value per row, or the name of a column. One that is not finite is a failed trial.
+        loss: A value per row, or the name of a column. One that is not finite is a failed trial, and the worst.
         top: The share of the trials that counts as the best.
         region: The share that they are set against; 1 is all trials.
         maximize: Whether a higher loss is better.
-        log: The parameters that were drawn on a log scale.
+        log: The parameters that were drawn on a log scale. Those whose values show it need not be named.
         categorical: The parameters whose numbers are categories.
         method: "grid" or "kde", for the densities.
         bootstrap: The random draws behind the 95% intervals; 0 gives none.

@@ -37,9 +37,14 @@ def test_none_is_a_value_in_a_search_of_scikit_learn(cli, tmp_path):
     assert asel.hyperparameter_importance(search, loss="mean_test_r2", top=0.25)["share"]["max_depth"] > 0.99
 
 
-def test_optunas_table_says_which_direction_was_taken(cli, shared):
+def test_optunas_table_needs_a_direction(cli, shared):
     path = shared / "cases/optuna-direction/trials.csv"
-    assert all(words in importance(cli, path)[1] for words in ("lowest value", "--maximize"))
+    for arguments in ([], ["--loss", "value"], ["--densities"]):
+        shares, said = importance(cli, path, *arguments)
+        assert not shares
+        assert "Give --maximize or --minimize" in said
+    assert "not both" in importance(cli, path, "--maximize", "--minimize")[1]
+    assert "lowest value" in importance(cli, path, "--minimize")[1]
     assert "highest value" in importance(cli, path, "--maximize")[1]
 
 
@@ -57,11 +62,11 @@ def test_a_reloaded_study_is_called_adaptive_only_if_it_was(sampler, recwarn):
     study = optuna.load_study(study_name="s", storage=storage)
     for source in (study, study.trials_dataframe()):
         recwarn.clear()
-        facts = asel.hyperparameter_importance(source).attrs
+        facts = asel.hyperparameter_importance(source, minimize=source is not study).attrs
         said = " ".join(str(each.message) for each in recwarn)
-        assert (facts["trials"], facts["pruned"], facts["failed"]) == (72, 8, 0)
+        assert (facts["trials"], facts["pruned"], facts["failed"]) == (80, 8, 0)
         assert ("adaptive" in said) == (sampler is optuna.samplers.TPESampler)
-        assert "8 of 80 trials are pruned" in said
+        assert "8 of 80 trials failed or were pruned" in said
 
 
 def test_an_export_of_weights_and_biases(cli, tmp_path):
@@ -82,13 +87,13 @@ def test_an_export_of_weights_and_biases(cli, tmp_path):
     assert all(words in said for words in ("results of a trial: Runtime, val/acc", "x1, dice", "5 failed"))
 
 
-def test_a_second_metric_under_any_name_is_named(cli, tmp_path):
+def test_a_second_metric_under_any_name_is_asked_about(cli, tmp_path):
     x, loss = quadratic(300)
     x.assign(gap=np.log(loss), loss=loss, rank=loss.rank()).to_csv(tmp_path / "t.csv", index=False)
     shares, said = importance(cli, tmp_path / "t.csv")
-    assert "rank" not in shares
+    assert not shares
     assert "other results of a trial: rank" in said
-    assert "they are results: gap." in said
+    assert "set or measured: gap." in said
 
 
 SMAC_ENTRIES = {
@@ -114,12 +119,12 @@ def test_smacs_run_history(cli, tmp_path, version):
     history = {"data": data, "configs": x.to_dict("index"), "config_origins": {"1": "Local Search"}}
     (tmp_path / "runhistory.json").write_text(json.dumps(history))
     shares, said = importance(cli, tmp_path)
-    assert shares == pytest.approx(asel.ped_anova(x[3:], loss[3:])["share"].to_dict())
+    assert shares == pytest.approx(asel.ped_anova(x, loss.mask(x.index < 3))["share"].to_dict())
     assert all(words in said for words in ("lowest cost", "3 failed", "adaptive"))
 
 
-def test_a_table_whose_only_column_may_be_a_clock_says_how_to_name_it():
+def test_a_table_whose_column_may_be_a_clock_says_how_to_name_it():
     trials = pd.DataFrame({"x": np.linspace(0, 1, 300)}).eval("loss = (x - 0.7) ** 2")
-    with pytest.raises(asel.InputError, match="looks like a parameter"):
-        asel.hyperparameter_importance(trials)
+    with pytest.raises(asel.InputError, match="set or measured: x"):
+        asel.hyperparameter_importance(trials.assign(idle=np.arange(300) % 3))
     assert asel.hyperparameter_importance(trials, parameters="x")["share"].tolist() == [1]

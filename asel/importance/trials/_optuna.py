@@ -6,8 +6,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from asel.errors import InputError, listing, warn
+from asel.errors import InputError, listing
+from asel.importance.trials._marked import marked_loss
 from asel.importance.trials._trials import (
+    STATES,
     Choices,
     Trials,
     marked_trials,
@@ -17,7 +19,6 @@ from asel.importance.trials._trials import (
 from asel.tables import Sheet
 
 _BLIND_SAMPLERS = ("RandomSampler", "QMCSampler", "GridSampler", "BruteForceSampler")
-_STATES = {"FAIL": "failed", "PRUNED": "pruned"}
 
 
 def from_study(study: Any, target: Callable[[Any], float] | None = None) -> Trials:
@@ -40,7 +41,7 @@ def from_study(study: Any, target: Callable[[Any], float] | None = None) -> Tria
         target is None and study.direction.name == "MAXIMIZE",
         log=[name for name, distribution in known.items() if getattr(distribution, "log", False)],
         categorical=choices,
-        states=pd.Series([_STATES.get(trial.state.name) for trial in finished], dtype=object),
+        states=pd.Series([STATES.get(trial.state.name.lower()) for trial in finished], dtype=object),
     )
     sampler = type(study.sampler).__name__
     # A storage does not keep the sampler, so a reloaded study has the default one, whatever made its trials.
@@ -52,7 +53,8 @@ def from_study(study: Any, target: Callable[[Any], float] | None = None) -> Tria
 
 
 def from_sheet(sheet: Sheet, choices: Choices) -> Trials | None:
-    values = [name for name in sheet.columns if name.lower() == "value" or name.lower().startswith("values_")]
+    # A study with metric names writes value_NAME or values_NAME.
+    values = [name for name in sheet.columns if name.lower().partition("_")[0] in ("value", "values")]
     # optuna-dashboard writes "Param x".
     marks = [
         mark for mark in ("params_", "param ") if any(name.lower().startswith(mark) for name in sheet.columns)
@@ -61,12 +63,7 @@ def from_sheet(sheet: Sheet, choices: Choices) -> Trials | None:
         return None
     if len(values) > 1 and not choices.loss:
         raise InputError(f"{sheet.source} has several objectives. Name one of {listing(values)} with --loss.")
-    loss = sheet.column(choices.loss) if choices.loss else values[0]
-    if not choices.maximize and not choices.loss:
-        warn(
-            f"{sheet.source} does not record the study's direction, so a lower {loss} is taken as better. "
-            f"Give --maximize if it is not, or --loss {loss} if it is."
-        )
+    loss = marked_loss(sheet, choices.loss) if choices.loss else values[0]
     trials = marked_trials(sheet, marks[0], loss, choices)
     number = sheet.find(["number"])
     if number:

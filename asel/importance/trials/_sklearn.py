@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from asel.errors import InputError, listing, warn
+from asel.errors import InputError, listing
 from asel.importance.trials._trials import Choices, Trials, marked_trials
 from asel.tables import Sheet
 
@@ -21,6 +21,15 @@ def _with_nones(sheet: Sheet) -> Sheet:
     return replace(sheet, cells=cells)
 
 
+def _without_resource(sheet: Sheet) -> Sheet:
+    """A halving search may spend a parameter, such as the number of trees. Then that is its budget."""
+    budget = sheet.find(["n_resources"])
+    if budget is None:
+        return sheet
+    parameters = [name for name in sheet.columns if name.lower().startswith(_PREFIX)]
+    return sheet.without(name for name in parameters if sheet.parsed(name).equals(sheet.parsed(budget)))
+
+
 def from_sheet(sheet: Sheet, choices: Choices) -> Trials | None:
     scores = [name for name in sheet.columns if name.lower().startswith("mean_test_")]
     if not scores or not any(name.lower().startswith(_PREFIX) for name in sheet.columns):
@@ -28,11 +37,6 @@ def from_sheet(sheet: Sheet, choices: Choices) -> Trials | None:
     if len(scores) > 1 and not choices.loss:
         raise InputError(f"{sheet.source} has several scores. Name one of {listing(scores)} with --loss.")
     loss = sheet.column(choices.loss) if choices.loss else scores[0]
-    is_score = loss.lower().startswith(("mean_test_", "mean_train_", "split"))
-    if sheet.find(["n_resources"]):
-        warn(
-            f"{sheet.source} is from a halving search, whose later rounds repeat the best candidates with more resources."
-        )
-    return marked_trials(
-        _with_nones(sheet), _PREFIX, loss, replace(choices, maximize=choices.maximize or is_score)
-    )
+    if choices.maximize is None and loss.lower().startswith(("mean_test_", "mean_train_", "split", "rank_")):
+        choices = replace(choices, maximize=not loss.lower().startswith("rank_"))
+    return marked_trials(_with_nones(_without_resource(sheet)), _PREFIX, loss, choices)

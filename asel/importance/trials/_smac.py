@@ -1,6 +1,7 @@
 """SMAC's runhistory.json. A trial is a configuration, which may have been run on several instances and seeds."""
 
 import json
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -8,11 +9,14 @@ import numpy as np
 import pandas as pd
 
 from asel.common import open_text
-from asel.errors import InputError, describe_failure, warn
-from asel.importance.trials._trials import Choices, Trials, marked_trials, warn_of_adaptive_sampler
+from asel.errors import InputError, describe_failure
+from asel.importance.trials._trials import STATES, Choices, Trials, marked_trials, warn_of_adaptive_sampler
 from asel.tables import Sheet
 
 _STATUSES = ("RUNNING", "SUCCESS", "CRASHED", "TIMEOUT", "MEMORYOUT")
+# What SMAC 1 records as the cost of a run without a result. SMAC 2 records infinity.
+_CRASH_COST = 2**31 - 1
+_MALFORMED = (ValueError, KeyError, IndexError, TypeError, AttributeError, RecursionError)
 _BLIND_ORIGINS = ("initial", "default", "sobol", "latin", "lhd", "random", "factorial")
 
 
@@ -26,11 +30,13 @@ def _run(entry: Any) -> dict[str, Any]:
             zip(("config_id", "instance", "seed", "budget", "cost", "time", "status"), entry, strict=False)
         )
     status = entry["status"]
+    name = status["__enum__"].rpartition(".")[2] if isinstance(status, dict) else _STATUSES[status]
     return {
-        "config": str(entry["config_id"]),
-        "setting": str((entry["instance"], entry["budget"])),
+        "configuration": str(entry["config_id"]),
+        "instance": str(entry["instance"]),
+        "budget": float(entry["budget"] or 0),
         "cost": entry["cost"],
-        "status": status["__enum__"].rpartition(".")[2] if isinstance(status, dict) else _STATUSES[status],
+        "state": STATES.get(name.lower()),
     }
 
 
@@ -41,17 +47,40 @@ def _cost(path: Path, cost: Any, objective: str | None) -> float:
     return float(costs[objective or next(iter(costs))])
 
 
-def _losses(path: Path, runs: pd.DataFrame, objective: str | None) -> pd.Series:
-    finished = runs[~runs["status"].isin(["RUNNING", "CRASHED", "ABORT"])]
-    costs = finished["cost"].map(lambda cost: _cost(path, cost, objective)).astype(float)
-    settings = finished.groupby("config")["setting"].agg(frozenset)
-    if settings.nunique() > 1:
-        warn(
-            f"{path}: configurations ran on different instances or budgets, so costs are ranked within each first."
-        )
-        by_setting = costs.groupby(finished["setting"])
-        costs = (by_setting.rank() - 0.5) / by_setting.transform("count")
-    return costs.groupby(finished["config"]).mean()
+def _costs(path: Path, runs: pd.DataFrame, objective: str | None) -> pd.Series:
+    """NaN for a run that has no result."""
+    ended = runs.loc[runs["state"].isna(), "cost"]
+    costs = ended.map(lambda cost: _cost(path, cost, objective)).astype(float).reindex(runs.index)
+    return costs.mask(costs == _CRASH_COST)
+
+
+def _scales(path: Path, encoding: str) -> tuple[list[str], list[str]]:
+    """The logarithmic and the categorical parameters of a configspace.json, if there is one."""
+    if not path.is_file():
+        return [], []
+    with open_text(path, encoding=encoding) as stream:
+        text = stream.read()
+    try:
+        parameters = json.loads(text)["hyperparameters"]
+        log = [each["name"] for each in parameters if each.get("log")]
+        categorical = [each["name"] for each in parameters if each["type"] in ("categorical", "ordinal")]
+    except _MALFORMED as error:
+        raise InputError(f"{path} is not a configuration space ({describe_failure(error)}).") from None
+    return log, categorical
+
+
+def _configurations(path: Path, values: dict[str, dict[str, Any]], choices: Choices, encoding: str) -> Trials:
+    """A row for each configuration, by its id, with no loss yet."""
+    rows = [{f"params_{key}": str(value) for key, value in each.items()} for each in values.values()]
+    sheet = Sheet.of_frame(pd.DataFrame(rows).assign(cost=np.nan), str(path))
+    trials = marked_trials(sheet, "params_", "cost", choices)
+    log, categorical = _scales(path.with_name("configspace.json"), encoding)
+    return replace(
+        trials,
+        parameters=trials.parameters.set_axis(list(values)),
+        log=[*trials.log, *trials.parameters.columns.intersection(log)],
+        categorical=list(trials.parameters.columns.intersection(categorical).difference(trials.log)),
+    )
 
 
 def _is_adaptive(origin: str) -> bool:
@@ -64,22 +93,24 @@ def from_file(path: Path, choices: Choices, encoding: str) -> Trials:
     try:
         history = json.loads(text)
         runs = pd.DataFrame(list(map(_run, history["data"])))
-        losses = _losses(path, runs, choices.loss)
-        configurations = {name: dict(values) for name, values in history["configs"].items()}
+        costs = _costs(path, runs, choices.loss)
+        values = {name: dict(history["configs"][name]) for name in runs["configuration"].unique()}
         origins = [str(origin) for origin in history.get("config_origins", {}).values() if origin]
     except InputError:
         raise
-    except (ValueError, KeyError, IndexError, TypeError, AttributeError, RecursionError) as error:
+    except _MALFORMED as error:
         raise InputError(f"{path} is not a run history of SMAC ({describe_failure(error)}).") from None
     if choices.maximize:
         raise InputError("SMAC always minimises its cost. Leave --maximize out.")
     if any(map(_is_adaptive, origins)):
         warn_of_adaptive_sampler()
-    loss = choices.loss or "cost"
-    running = set(runs.loc[runs["status"] == "RUNNING", "config"]) - set(losses.index)
-    rows = [
-        {f"params_{key}": str(value) for key, value in values.items()}
-        | {loss: losses.get(name, np.nan), "state": "running" if name in running else ""}
-        for name, values in configurations.items()
-    ]
-    return marked_trials(Sheet.of_frame(pd.DataFrame(rows), str(path)), "params_", loss, choices)
+    trials = _configurations(path, values, choices, encoding)
+    return replace(
+        trials,
+        parameters=trials.parameters.loc[runs["configuration"]].set_axis(runs.index),
+        loss=costs.rename(choices.loss or "cost"),
+        states=runs["state"],
+        runs=runs[["budget"]].assign(
+            configuration=pd.factorize(runs["configuration"])[0], instance=pd.factorize(runs["instance"])[0]
+        ),
+    )
