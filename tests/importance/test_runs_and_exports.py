@@ -76,6 +76,18 @@ def test_a_budget_that_the_user_lists_is_a_parameter(shared):
     assert "budget" in asel.hyperparameter_importance(path, parameters="budget,model").index
 
 
+def test_a_missing_cost_does_not_undo_a_grid_of_budgets(shared):
+    runs = pd.read_csv(shared / "cases/budget-column/runhistory.csv")
+    runs.loc[0, "cost"] = np.nan
+    assert asel.hyperparameter_importance(runs)["share"]["model"] > 0.9
+
+
+def test_the_highest_budget_decides():
+    table = configurations()
+    runs = pd.concat([table.assign(budget=1, loss=table["idle"]), table.assign(budget=9, loss=table["good"])])
+    assert_ranked_by_good(asel.hyperparameter_importance(runs), table)
+
+
 def test_a_halving_search_of_scikit_learn():
     table = configurations()
     runs = pd.concat([table.assign(trees=10), table.nsmallest(60, "good").assign(trees=30)])

@@ -13,6 +13,9 @@ import pandas as pd
 from asel.errors import warn
 from asel.importance.trials._trials import FAILED, PRUNED, Trials
 
+# Fewer configurations than this cannot fill the default top set with their highest budget alone.
+_ENOUGH_CONFIGURATIONS = 50
+
 
 def _equated(costs: pd.Series, linked_costs: np.ndarray, linked_standings: np.ndarray) -> pd.Series:
     """On the scale of the standings: the k-th best linked cost is worth the k-th best linked standing."""
@@ -77,14 +80,17 @@ def _telling(runs: pd.DataFrame) -> pd.DataFrame:
 def by_configuration(trials: Trials, runs: pd.DataFrame) -> Trials:
     """A row for each configuration. One failed or pruned run counts against the whole configuration.
 
-    Where every configuration ran at every budget, there is a row for each budget, and the budgets are the folds.
+    Where a few configurations each ran at every budget, there is a row for each budget, and those are the folds.
     """
     sign = -1 if trials.maximize else 1
     costs = sign * trials.loss.where(np.isfinite(trials.loss))
-    runs = _telling(runs.assign(cost=costs, state=trials.states))
     budgets = runs["budget"].nunique()
-    is_crossed = budgets > 1 and runs.groupby("configuration")["budget"].nunique().min() == budgets
-    if is_crossed:
+    budgets_reached = runs.groupby("configuration")["budget"].nunique()
+    is_crossed = budgets > 1 and budgets_reached.min() == budgets
+    pools_budgets = is_crossed and len(budgets_reached) < _ENOUGH_CONFIGURATIONS
+    runs = _telling(runs.assign(cost=costs, state=trials.states))
+    if pools_budgets:
+        warn("Losses are ranked within each budget before they are pooled.")
         runs = runs.assign(configuration=runs.groupby(["configuration", "budget"]).ngroup())
     elif len(runs.groupby(["budget", "instance"])) > 1 and runs["configuration"].duplicated().any():
         warn("A configuration's runs count as one trial, at the highest budget that it reached.")
@@ -100,6 +106,6 @@ def by_configuration(trials: Trials, runs: pd.DataFrame) -> Trials:
         parameters=trials.parameters.loc[rows.index],
         loss=(sign * rows["configuration"].map(standings)).rename(trials.loss.name),
         states=states.loc[rows.index],
-        folds=[rows["budget"]] if is_crossed else [],
+        folds=[rows["budget"]] if pools_budgets else [],
         runs=None,
     )
