@@ -18,6 +18,9 @@ from asel.errors import AselError, InputError, MissingBackendError, describe_fai
 from asel.runtime import NotPlainError, Policy, Reader, UnknownPartError, Writer
 
 Seal = dict[str, Any]
+# The features that each step gives.
+Provides = dict[str, list[str]]
+Stored = tuple[Policy, dict[str, Any], Seal | None, Provides | None]
 FORMAT = 2
 _MANIFEST = "asel.json"
 
@@ -83,12 +86,20 @@ def check_destination(path: Path) -> None:
         )
 
 
-def write_policy(path: Path, policy: Policy, origin: dict[str, Any], seal: Seal | None) -> None:
+def write_policy(
+    path: Path, policy: Policy, origin: dict[str, Any], seal: Seal | None, provides: Provides
+) -> None:
     check_destination(path)
     storage, content, arrays = _stored_form(policy)
     if storage == "pickle":
         warn(f"{origin['model']} can be saved only as a pickle, so loading it takes --trust.")
-    manifest = {"format": FORMAT, "storage": storage, "origin": origin, "content": content}
+    manifest = {
+        "format": FORMAT,
+        "storage": storage,
+        "origin": origin,
+        "provides": provides,
+        "content": content,
+    }
     if storage == "pickle":
         from asel.deploy._seal import seal_of
 
@@ -103,7 +114,7 @@ def write_policy(path: Path, policy: Policy, origin: dict[str, Any], seal: Seal 
                 np.save(member, array, allow_pickle=False)
 
 
-def _opened(path: Path, trust: bool) -> tuple[Policy, dict[str, Any], Seal | None]:
+def _opened(path: Path, trust: bool) -> Stored:
     with zipfile.ZipFile(path) as archive:
         check_limit("bytes of a selector", sum(member.file_size for member in archive.infolist()), path)
         manifest = json.loads(archive.read(_MANIFEST))
@@ -116,11 +127,11 @@ def _opened(path: Path, trust: bool) -> tuple[Policy, dict[str, Any], Seal | Non
     policy = _policy(path, manifest)
     # Shows up damage now, and not at the first real instance.
     policy.rank(np.full((1, len(policy.columns)), np.nan))
-    seal = manifest.get("seal")
-    return policy, {**manifest["origin"], "storage": manifest["storage"]}, seal
+    origin = {**manifest["origin"], "storage": manifest["storage"]}
+    return policy, origin, manifest.get("seal"), manifest.get("provides")
 
 
-def read_policy(path: Path, trust: bool) -> tuple[Policy, dict[str, Any], Seal | None]:
+def read_policy(path: Path, trust: bool) -> Stored:
     with reading(path, "bytes of a selector"):
         try:
             return _opened(path, trust)

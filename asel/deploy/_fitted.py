@@ -1,6 +1,6 @@
 """A selector fitted on a whole scenario, which takes raw features by name."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Mapping
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -8,11 +8,12 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import numpy as np
 
 from asel.common import PathLike
-from asel.deploy._file import Seal, read_policy, write_policy
+from asel.deploy._file import Provides, Seal, read_policy, write_policy
+from asel.deploy._named import encode_instance, matching_names
 from asel.deploy._reasons import reasons, warn_if_unfamiliar
-from asel.errors import AselError, FitError, describe_failure
+from asel.errors import AselError, FitError, InputError, describe_failure, listing
 from asel.options import public
-from asel.runtime import Decision, Policy, ranking
+from asel.runtime import Decision, Encoder, Policy, ranking
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -20,11 +21,18 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 
+def _provided_by_steps(policy: Policy) -> Provides:
+    if policy.training is None:
+        return {}
+    steps = policy.training.step_table.rules.by_name
+    return {name: list(steps[name].provides) for name in policy.steps}
+
+
 class FittedSelector:
     """Run `presolvers` in turn. If none solves the instance, compute `steps`, and run its `schedule`.
 
     `fit` and `load` make one. Its methods take a DataFrame, whose columns may come in any order, with gaps and among
-    others; a dict for one instance; or an array with the columns of `features`.
+    others; a dict for one instance, or of lists; or an array with the columns of `features`.
 
     Example:
         >>> selector = asel.fit("sparse-solvers", "sbs-cv(cores=2)")
@@ -32,10 +40,18 @@ class FittedSelector:
         2
     """
 
-    def __init__(self, policy: Policy, origin: dict[str, Any], seal: Seal | None = None) -> None:
+    def __init__(
+        self,
+        policy: Policy,
+        origin: dict[str, Any],
+        seal: Seal | None = None,
+        provides: Provides | None = None,
+    ) -> None:
         self._seal = seal
+        self._provides = provides or _provided_by_steps(policy)
         self.policy = policy
         self.origin = origin
+        self.encoder = Encoder(tuple(policy.columns))
 
     @property
     def presolvers(self) -> list[tuple[str, float]]:
@@ -50,7 +66,7 @@ class FittedSelector:
     @property
     def features(self) -> list[str]:
         """The columns that `predict` needs."""
-        return list(dict.fromkeys(column.feature for column in self.policy.columns))
+        return self.encoder.features
 
     @property
     def algorithms(self) -> list[str]:
@@ -77,11 +93,34 @@ class FittedSelector:
             return Decision(np.empty((0, len(self.algorithms)), dtype=int))
         return self._asked(lambda: self.policy.decide(matrix, instances, costs=costs))
 
+    def encode_steps(self, printed: Mapping[str, object], failed: Collection[str]) -> np.ndarray:
+        """The matrix of one instance, from what its feature steps printed.
+
+        Args:
+            printed: The values by name.
+            failed: The steps that gave nothing. Only their features may be absent.
+        """
+        excused: set[str] = set()
+        for step in failed:
+            # An older file does not say which step gives which feature.
+            excused.update(self._provides.get(step, self.features))
+        names = matching_names(self.features, list(printed))
+        absent = [feature for feature in self.features if feature not in names and feature not in excused]
+        if absent:
+            raise InputError(
+                f"The steps' output lacks the features {listing(absent)}; it has {listing(printed)}. "
+                "For one that cannot be computed, print null."
+            )
+        values: dict[str, object] = dict.fromkeys(self.features)
+        for feature, name in names.items():
+            values[feature] = printed[str(name)]
+        return encode_instance(self.encoder, values)
+
     def _matrix(self, features: Any, warns: bool = True) -> tuple["pd.Index", np.ndarray]:
         from asel.deploy._frames import features_frame, matrix_of
 
         frame = features_frame(features, self.features)
-        matrix = matrix_of(frame, self.policy.columns)
+        matrix = matrix_of(frame, self.encoder)
         if warns:
             warn_if_unfamiliar(self.policy, matrix, frame.index)
         return frame.index, matrix
@@ -161,7 +200,7 @@ class FittedSelector:
         Args:
             path: Such as selector.asel.
         """
-        write_policy(Path(path), self.policy, self.origin, self._seal)
+        write_policy(Path(path), self.policy, self.origin, self._seal, self._provides)
 
     def __repr__(self) -> str:
         return f"<{self.origin['model']} fitted on {self.origin['scenario']}, with the steps {self.steps}>"

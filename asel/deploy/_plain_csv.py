@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from asel.common import check_limit
-from asel.runtime import Column
+from asel.runtime import Encoder
 from asel.tables import ID_NAMES, SUMMARY_NAMES, plain_name
 
 _LARGEST = 20_000_000
@@ -42,14 +42,14 @@ def _id_position(header: Sequence[str]) -> int | None:
     return positions[0] if positions else -1
 
 
-def read_plain_csv(path: Path, columns: Sequence[Column]) -> tuple[list[str], np.ndarray] | None:
+def read_plain_csv(path: Path, encoder: Encoder) -> tuple[list[str], np.ndarray] | None:
     """The ids and the features, if the file has one header, one column of ids or none, and plain numbers."""
     header, *rows = _rows(path) or [[]]
-    needed = [column.feature for column in columns]
+    needed = encoder.features
     position = _id_position(header) if len(header) > 1 else None
-    if position is None or not rows or any(column.level is not None for column in columns):
+    if position is None or not rows or any(map(encoder.is_categorical, needed)):
         return None
-    if not set(needed) <= set(header) or any(len(row) != len(header) or not any(row) for row in rows):
+    if not set(needed) <= set(header) or any(len(row) != len(header) for row in rows):
         return None
     if position < 0:
         ids = [str(number + 1) for number in range(len(rows))] if len(needed) == len(header) else []
@@ -66,6 +66,5 @@ def read_plain_csv(path: Path, columns: Sequence[Column]) -> tuple[list[str], np
     if not all(cell in _GAPS or _NUMBER.fullmatch(cell) for cell in chain(*rows)):
         return None
     check_limit("rows of features", len(rows), path)
-    values = np.array([[np.nan if cell in _GAPS else float(cell) for cell in row] for row in rows])
-    matrix = values[:, [header.index(name) for name in needed]]
-    return ids, np.where(np.isinf(matrix), np.nan, matrix)
+    cells = np.array(rows, dtype=object)
+    return ids, encoder.encode({name: cells[:, header.index(name)] for name in needed}, len(rows))

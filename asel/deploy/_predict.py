@@ -43,7 +43,7 @@ def instances_in(
                 raise InputError(str(error).replace(str(copy), "Standard input")) from None
     found = None
     if (id_column, decimal, encoding) == (None, None, DEFAULT_ENCODING):
-        found = read_plain_csv(path, selector.policy.columns)
+        found = read_plain_csv(path, selector.encoder)
     if found is None:
         from asel.deploy._tables import read_instances
 

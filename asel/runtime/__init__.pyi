@@ -3,6 +3,7 @@ from ._archive import Reader as Reader
 from ._archive import UnknownPartError as UnknownPartError
 from ._archive import Writer as Writer
 from ._decision import Decision as Decision
+from ._encoder import Encoder as Encoder
 from ._experience import Experience as Experience
 from ._experience import as_ranks as as_ranks
 from ._experience import distance_to_nearest as distance_to_nearest

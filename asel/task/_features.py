@@ -7,25 +7,27 @@ import numpy as np
 import pandas as pd
 
 from asel.common import check_limit
-from asel.runtime import Column
+from asel.runtime import Column, Encoder
 
 
 def columns_of(table: pd.DataFrame, source: str) -> list[Column]:
-    columns: list[Column] = []
-    for name, dtype in table.dtypes.items():
-        levels = [*dtype.categories, ""] if isinstance(dtype, pd.CategoricalDtype) else [None]
-        columns += [Column(name, level) for level in levels]
+    categories = {name: getattr(dtype, "categories", None) for name, dtype in table.dtypes.items()}
+    columns = list(Encoder.learn(categories).columns)
     check_limit("features", len(columns), f"{source}, with categories one-hot encoded")
     check_limit("feature values", len(columns) * len(table), source)
     return columns
 
 
+def _plain_values(column: pd.Series) -> np.ndarray:
+    """Without pandas' own kinds of gap, which the encoder does not know."""
+    if isinstance(column.dtype, np.dtype) and column.dtype.kind in "fiub":
+        return column.to_numpy()
+    return np.where(column.isna(), np.array(None), column.to_numpy(dtype=object))
+
+
 def encode(table: pd.DataFrame, columns: Sequence[Column]) -> np.ndarray:
-    matrix = np.empty((len(table), len(columns)))
-    for position, (feature, level) in enumerate(columns):
-        values = table[feature]
-        matrix[:, position] = values if level is None else (values == level) if level else values.isna()
-    return matrix
+    encoder = Encoder(tuple(columns))
+    return encoder.encode({name: _plain_values(table[name]) for name in encoder.features}, len(table))
 
 
 def per_key(values: np.ndarray, keys: pd.Index, order: Sequence[str]) -> np.ndarray:

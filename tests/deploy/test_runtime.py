@@ -70,7 +70,7 @@ def test_the_quick_reader_reads_what_the_full_one_does_or_nothing(tmp_path_facto
     order = -1 if header.endswith("name") else 1
     path.write_text("\n".join([header, *(",".join(row[::order]) for row in rows)]))
     selector = asel.FittedSelector(Policy(None, (), None, (Column("f0"), Column("f1")), None, ()), {})
-    quick = read_plain_csv(path, selector.policy.columns)
+    quick = read_plain_csv(path, selector.encoder)
     if quick is not None:
         np.testing.assert_equal(quick, read_instances(selector, path, None, None, "UTF-8", False))
 

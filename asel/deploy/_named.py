@@ -1,0 +1,49 @@
+"""Features under the names that a user gave them, as the matrix that a policy takes. It needs no pandas."""
+
+from collections import Counter
+from collections.abc import Hashable, Sequence
+
+import numpy as np
+
+from asel.errors import InputError, listing
+from asel.runtime import Encoder
+from asel.tables import plain_name
+
+
+def matching_names(needed: Sequence[str], available: Sequence[Hashable]) -> dict[str, Hashable]:
+    """For each feature that is there, its name, or else the only one that differs just in case or spacing."""
+    exact = set(available)
+    similar: dict[str, list[Hashable]] = {}
+    for name in exact - set(needed):
+        similar.setdefault(plain_name(str(name)), []).append(name)
+    found: dict[str, Hashable] = {}
+    for feature in needed:
+        candidates = [feature] if feature in exact else similar.get(plain_name(feature), [])
+        if len(candidates) == 1:
+            found[feature] = candidates[0]
+    return found
+
+
+def source_columns(needed: Sequence[str], available: Sequence[Hashable], source: str) -> dict[str, Hashable]:
+    """The column of every feature. One that is absent or there twice is refused."""
+    found = matching_names(needed, available)
+    absent = [feature for feature in needed if feature not in found]
+    if absent:
+        raise InputError(
+            f"{source} lacks the features {listing(absent)}. For one that failed, give an empty column."
+        )
+    counts = Counter(available)
+    repeated = [name for name in found.values() if counts[name] > 1]
+    if repeated:
+        raise InputError(f"These columns occur twice: {listing(repeated)}.")
+    return found
+
+
+def encode_instance(encoder: Encoder, values: dict[str, object]) -> np.ndarray:
+    """The matrix of one instance, from a value for each feature."""
+    arrays = {}
+    for feature, value in values.items():
+        # Assigned, so that a list stays one value and is refused as such.
+        arrays[feature] = np.empty(1, dtype=object)
+        arrays[feature][0] = value
+    return encoder.encode(arrays, 1)
