@@ -10,7 +10,7 @@ import pandas as pd
 from sklearn.base import clone
 from threadpoolctl import threadpool_limits
 
-from asel.errors import warn
+from asel.errors import InputError
 from asel.learners import (
     COUNTERPARTS,
     Adapter,
@@ -133,7 +133,8 @@ def refitted(
         policy = replace(train(selector, training), presolvers=presolvers, top=top)
     changed = int((_training_picks(policy) != picks).sum())
     if changed:
-        warn(
-            f"{path} was refitted with other software: {changed} of {len(picks)} checked picks have changed."
+        raise InputError(
+            f"{path} holds a model that is fitted again as it loads, and with the software here {changed} of "
+            f"{len(picks)} checked picks have changed. Install the versions that its asel.json lists, or fit again."
         )
     return policy

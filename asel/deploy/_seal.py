@@ -46,12 +46,24 @@ def _loaded(path: Path, unpickler: pickle.Unpickler) -> Any:
         ) from None
 
 
+def _changed_picks(policy: Policy, seal: Seal) -> int:
+    if not seal["picks"]:
+        return 0
+    return int((_picks_now(policy, seal) != seal["picks"]).sum())
+
+
+def _picks_now(policy: Policy, seal: Seal) -> np.ndarray:
+    return policy.rank(np.array(seal["rows"]))[:, 0]
+
+
+def _picks_at_random(policy: Policy, seal: Seal) -> bool:
+    return bool((_picks_now(policy, seal) != _picks_now(policy, seal)).any())
+
+
 def _check_seal(path: Path, policy: Policy, seal: Seal) -> None:
     now = source_hashes(policy.rule)
     changed = [name for name, digest in seal["modules"].items() if now.get(name) != digest]
-    differing = 0
-    if seal["picks"]:
-        differing = int((policy.rank(np.array(seal["rows"]))[:, 0] != seal["picks"]).sum())
+    differing = _changed_picks(policy, seal)
     picks = f"{differing} of {len(seal['picks'])} checked picks have changed"
     if changed and differing:
         raise InputError(
@@ -59,8 +71,11 @@ def _check_seal(path: Path, policy: Policy, seal: Seal) -> None:
         )
     if changed:
         warn(f"{listing(changed)} has changed since {path} was saved. Its picks may differ, though {picks}.")
-    elif differing:
-        warn(f"{path} does not pick as it did when it was saved: {picks}.")
+    elif differing and not _picks_at_random(policy, seal):
+        raise InputError(
+            f"{path} does not pick as it did when it was saved: {picks}. "
+            "Install the versions that its asel.json lists, or fit again."
+        )
 
 
 def unpickled(path: Path, content: bytes, manifest: dict[str, Any]) -> Policy:
