@@ -3,9 +3,11 @@
 import atexit
 import gc
 import io
+import os
 import sys
 import warnings
 from contextlib import suppress
+from pathlib import Path
 from typing import NoReturn
 
 from asel.cli._solve import is_plain_solve, solve_plainly
@@ -47,12 +49,21 @@ def _run_command() -> None:
         raise
 
 
+def _prepare_streams() -> None:
+    """Python has None for a stream that the caller closed."""
+    if sys.stderr is None:
+        sys.stderr = Path(os.devnull).open("w")  # noqa: SIM115
+    if sys.stdout is None:
+        _fail("error: Standard output is closed. To discard the output, send it to /dev/null.", 2)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+
+
 def main() -> None:
     # Collecting garbage while libraries load, and again at exit, would slow every short run.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
+    _prepare_streams()
     with warnings.catch_warnings(), command_line():
         warnings.simplefilter("default", AselWarning)
         warnings.showwarning = _print_warning

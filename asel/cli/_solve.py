@@ -24,12 +24,12 @@ def solve_and_print(
 ) -> int:
     """Returns the exit code."""
     _load_numpy_with_one_thread()
-    solution = asel.solve(portfolio, selector, instance, trust=trust)
+    solution = asel.solve(
+        portfolio, selector, instance, trust=trust, stdout=sys.stdout.buffer, stderr=sys.stderr.buffer
+    )
     for name, status, seconds in solution.runs if verbose else ():
         timing = "" if status == "stopped" else f" after {seconds:.3f} s"
         print(f"{name}: {status}{timing}", file=sys.stderr, flush=True)
-    sys.stderr.buffer.write(solution.stderr)
-    sys.stdout.buffer.write(solution.stdout)
     return solution.code
 
 

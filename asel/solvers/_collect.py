@@ -4,6 +4,7 @@ import math
 import platform
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +17,7 @@ from asel.options import Execution
 from asel.scenario import Scenario, read_scenario, write_files
 from asel.solvers._log import Log
 from asel.solvers._pieces import Piece, named_files, pieces_of
-from asel.solvers._portfolio import Portfolio, read_portfolio
+from asel.solvers._portfolio import Portfolio, check_utf8, read_portfolio
 from asel.solvers._record import RECORD, read_collection, write_collection
 from asel.solvers._run import Command, Run, run_command
 from asel.solvers._scenario import failure_table, scenario_of, with_new_folds, without_contradictions
@@ -88,6 +89,26 @@ class _FileGuard:
             )
 
 
+class _CpuGuard:
+    """Times from different models of CPU do not compare."""
+
+    def __init__(self, portfolio: Portfolio, log: Log, pieces: Iterable[Piece]) -> None:
+        self._is_allowed, self._log = portfolio.mixed_cpus, log
+        self._cpus = {run.cpu for run in map(log.load, pieces) if run}
+
+    def check(self, piece: Piece, run: Run) -> None:
+        is_new = run.cpu not in self._cpus
+        self._cpus.add(run.cpu)
+        if len(self._cpus) == 1 or self._is_allowed:
+            return
+        if is_new:
+            self._log.forget(piece)
+        raise InputError(
+            f"The runs would come from different CPUs, whose times do not compare: {listing(sorted(self._cpus))}. "
+            "Measure on one kind, or put mixed_cpus = true in the portfolio file."
+        )
+
+
 def _job(portfolio: Portfolio, piece: Piece) -> Job:
     command = _command(portfolio, piece)
     return Job(
@@ -99,6 +120,7 @@ def _measured(
     portfolio: Portfolio, pieces: Sequence[Piece], log: Log, execution: Execution
 ) -> dict[Piece, Run]:
     runs, patience, files = {}, _Patience(portfolio, log, pieces), _FileGuard(portfolio, log)
+    cpus = _CpuGuard(portfolio, log, pieces)
     with (
         executor(execution) as run,
         progress_bar(sum(log.load(piece) is None for piece in pieces)) as advance,
@@ -110,6 +132,7 @@ def _measured(
                 if log.load(piece) is None:
                     files.check(piece)
                     advance(piece.name)
+                cpus.check(piece, reply.value)
                 runs[piece] = reply.value
                 patience.check(piece, reply.value)
     return runs
@@ -117,8 +140,6 @@ def _measured(
 
 def _described(portfolio: Portfolio, runs: Mapping[Piece, Run]) -> dict[str, Any]:
     cpus = sorted({run.cpu for run in runs.values()})
-    if len(cpus) > 1:
-        warn(f"The runs were measured on different CPUs, so their times do not compare: {listing(cpus)}.")
     machine = {"cpus": cpus, "system": platform.platform(), "cores": joblib.cpu_count(), "asel": __version__}
     limits = {name: value for name, value in portfolio.limits._asdict().items() if math.isfinite(value)}
     return {"machine": machine, "limits": limits, "portfolio": portfolio.file.content}
@@ -129,7 +150,8 @@ def _write(folder: Path, portfolio: Portfolio, runs: Mapping[Piece, Run], record
     runs = without_contradictions(runs)
     write_text(folder / "failures.csv", to_csv(failure_table(runs)))
     scenario = scenario_of(folder.absolute().name, portfolio, runs, record["folds"])
-    if not scenario.features.shape[1] or not (scenario.runs["runstatus"] == "ok").any():
+    has_result = any(run.has_result for piece, run in runs.items() if not piece.is_step)
+    if not scenario.features.shape[1] or not has_result:
         raise InputError(
             f"No step gave a feature, or no solver solved an instance. {folder / 'failures.csv'} says why."
         )
@@ -149,7 +171,7 @@ def collect(portfolio: PathLike, out: PathLike, *, jobs: int = 1, scheduler: Any
     Args:
         portfolio: The portfolio file.
         out: The scenario's folder: a new one, or that of an earlier collection.
-        jobs: How many commands run at once; -1 for one per core.
+        jobs: How many commands run at once, up to one per core; -1 for that many.
         scheduler: A Dask scheduler, whose workers see the same files.
 
     Returns:
@@ -162,10 +184,11 @@ def collect(portfolio: PathLike, out: PathLike, *, jobs: int = 1, scheduler: Any
         )
     # With a timeout, even one job gets a worker process, which is what outlives asel long enough to end its command.
     execution = Execution(jobs, scheduler, timeout=min(2 * plan.limits.wall + 600, 9e8))
-    if jobs > joblib.cpu_count():
-        warn(
-            f"{jobs} jobs share {joblib.cpu_count()} cores, which slows the runs and can change their CPU times."
-        )
+    cores = joblib.cpu_count()
+    if jobs > cores and scheduler is None:
+        warn(f"{cores} commands run at once, not {jobs}, since sharing a core would change their times.")
+        execution = replace(execution, jobs=cores)
+    check_utf8([folder.absolute().name])
     instances = plan.instances()
     pieces = pieces_of(plan, instances)
     with writing(folder):
@@ -174,5 +197,5 @@ def collect(portfolio: PathLike, out: PathLike, *, jobs: int = 1, scheduler: Any
         record = read_collection(folder)
         record["folds"] = with_new_folds(record["folds"], instances)
         write_collection(folder, record)
-        _write(folder, plan, _measured(plan, pieces, Log(folder, plan.limits.wall), execution), record)
+        _write(folder, plan, _measured(plan, pieces, Log(folder, plan.limits), execution), record)
     return read_scenario(folder)

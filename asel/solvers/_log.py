@@ -3,7 +3,7 @@
 import json
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +11,7 @@ from asel.common import writing
 from asel.jobs import Reply
 from asel.solvers._pieces import Piece
 from asel.solvers._run import Run
+from asel.solvers._tree import Limits
 
 LOG = "measurements.jsonl"
 
@@ -18,8 +19,8 @@ LOG = "measurements.jsonl"
 class Log:
     """A line is added as each run ends. A line that was cut off is skipped."""
 
-    def __init__(self, folder: Path, wall: float) -> None:
-        self._path, self._wall = folder / LOG, wall
+    def __init__(self, folder: Path, limits: Limits) -> None:
+        self._path, self._limits = folder / LOG, limits
         self._runs: dict[str, Run] = {}
         with writing(self._path), self._path.open("a+", encoding="utf-8") as stream:
             stream.seek(0)
@@ -33,7 +34,14 @@ class Log:
         if entry["run"] is None:
             self._runs.pop(entry["key"])
         else:
-            self._runs[entry["key"]] = Run(**entry["run"])
+            self._runs[entry["key"]] = self._upgraded(Run(**entry["run"]))
+
+    def _upgraded(self, run: Run) -> Run:
+        """Older logs call a run ok that was stopped with a quality in hand."""
+        was_stopped = run.wall is not None or run.seconds > self._limits.cpu
+        if run.status == "ok" and run.quality is not None and was_stopped:
+            return replace(run, status="timeout")
+        return run
 
     def _append(self, piece: Piece, run: Run | None) -> None:
         with writing(self._path), self._path.open("a", encoding="utf-8") as stream:
@@ -42,7 +50,7 @@ class Log:
     def load(self, piece: Piece) -> Run | None:
         """From an earlier call, unless a wall limit that has since been raised stopped it."""
         run = self._runs.get(piece.key)
-        return None if run and run.wall and run.wall < self._wall else run
+        return None if run and run.wall and run.wall < self._limits.wall else run
 
     def save(self, piece: Piece, reply: Reply) -> None:
         self._append(piece, reply.value)

@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
+from asel.common import writing
+
 _LONGEST_LINE = 1_000_000
-MOST_SPOOLED = 200_000_000
 
 
 class Output:
@@ -16,7 +17,6 @@ class Output:
         self._patterns = {text: re.compile(text, re.MULTILINE) for text in patterns}
         self._unfinished = b""
         self.end = b""
-        self.size = 0
         # Each pattern's last match, or its first group.
         self.found: dict[str, str] = {}
         if spool:
@@ -29,10 +29,9 @@ class Output:
                 self.found[key] = match[min(1, pattern.groups)] or ""
 
     def add(self, chunk: bytes) -> None:
-        if self._spool and self.size < MOST_SPOOLED:
-            with Path(self._spool).open("ab") as copy:
+        if self._spool:
+            with writing(Path(self._spool)), Path(self._spool).open("ab") as copy:
                 copy.write(chunk)
-        self.size += len(chunk)
         self.end = (self.end + chunk)[-self._kept :]
         if self._patterns:
             lines, _, rest = (self._unfinished + chunk).rpartition(b"\n")

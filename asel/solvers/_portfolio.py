@@ -7,7 +7,7 @@ import os
 import re
 import shlex
 import shutil
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -25,6 +25,7 @@ _KEYS = {
     "repetitions": int,
     "patience": int,
     "maximize": bool,
+    "mixed_cpus": bool,
     "solvers": dict,
     "features": dict,
 }
@@ -36,6 +37,19 @@ _CNF_FEATURES = (
     "import gbdc, json, sys; found = gbdc.extract_base_features(sys.argv[1]); "
     "print(json.dumps({name: value for name, value in found.items() if 'runtime' not in name}))"
 )
+
+
+def check_utf8(names: Iterable[str]) -> None:
+    """A scenario is UTF-8 text, and holds these names of files."""
+    unwritable = []
+    for name in names:
+        shown = name.encode(errors="surrogateescape").decode(errors="backslashreplace")
+        if shown != name:
+            unwritable.append(shown)
+    if unwritable:
+        raise InputError(
+            f"These names are not UTF-8, so a scenario cannot hold them: {listing(unwritable)}. Rename them."
+        )
 
 
 @dataclass(frozen=True)
@@ -50,6 +64,7 @@ class Portfolio:
     repetitions: int
     patience: int
     maximize: bool
+    mixed_cpus: bool
 
     @property
     def folder(self) -> Path:
@@ -75,6 +90,7 @@ class Portfolio:
             )
         check_limit("instances", len(found), self.file.path)
         check_limit("runs", len(found) * len(self.solvers) * self.repetitions, self.file.path)
+        check_utf8(sorted(found))
         return sorted(found)
 
 
@@ -186,6 +202,7 @@ def read_portfolio(path: PathLike) -> Portfolio:
         repetitions=_positive(file, "repetitions", 1),
         patience=_positive(file, "patience", 5),
         maximize=content.get("maximize", False),
+        mixed_cpus=content.get("mixed_cpus", False),
     )
     if portfolio.maximize and not portfolio.has_quality:
         raise file.error("maximize", "maximize is for solvers with a quality.")

@@ -20,7 +20,10 @@ _KEPT_OF_FEATURES = 2_000_000
 
 @dataclass(frozen=True)
 class Command:
-    """`answer` and `quality` are patterns for a solver's output. The word {python} is asel's own interpreter."""
+    """`answer` and `quality` are patterns for a solver's output. The word {python} is asel's own interpreter.
+
+    With `as_printed`, a step's values are left for a selector's encoder to read, so they can be categories.
+    """
 
     words: tuple[str, ...]
     folder: str
@@ -28,6 +31,7 @@ class Command:
     ok: tuple[int, ...] = (0,)
     answer: str | None = None
     quality: str | None = None
+    as_printed: bool = False
 
     def filled(self, instance: str, seed: int) -> list[str]:
         """In one pass, so that a file's name is never read for placeholders."""
@@ -40,7 +44,7 @@ class Command:
 class Run:
     """`status` is ASlib's. `output` is the end of what a failed run printed, after the reason.
 
-    `wall` is the wall limit, if that stopped the run.
+    `wall` is the wall limit, if that stopped the run. A timeout has a `quality` if the solver had printed one.
     """
 
     status: str
@@ -48,10 +52,14 @@ class Run:
     code: int | None = None
     answer: str | None = None
     quality: float | None = None
-    features: dict[str, float | None] = field(default_factory=dict)
+    features: dict[str, Any] = field(default_factory=dict)
     output: str = ""
     cpu: str = ""
     wall: float | None = None
+
+    @property
+    def has_result(self) -> bool:
+        return self.status == "ok" or (self.status == "timeout" and self.quality is not None)
 
 
 @cache
@@ -63,11 +71,13 @@ def cpu_model() -> str:
     return platform.processor() or platform.machine()
 
 
-def _features(text: str) -> dict[str, float | None]:
+def _features(text: str, as_printed: bool) -> dict[str, Any]:
     """The last JSON object that begins a line, so that a step may also log."""
     starts = [match.start() for match in re.finditer(r"(?m)^\{", text)]
     try:
         found = json.JSONDecoder().raw_decode(text[starts[-1] if starts else 0 :].lstrip())[0]
+        if as_printed:
+            return dict(found.items())
         values = {name: math.nan if value is None else float(value) for name, value in found.items()}
     except (ValueError, TypeError, AttributeError, OverflowError):
         raise ValueError("It printed no JSON object of names and numbers.") from None
@@ -79,8 +89,10 @@ def _results(command: Command, ending: Ending, out: Output) -> dict[str, Any]:
     if not ending.exceeded and ending.code not in command.ok:
         raise ValueError(f"It ended with the code {ending.code}, and ok is {list(command.ok)}.")
     if command.is_step:
-        return {"features": _features(out.text)}
-    for pattern in filter(None, (command.answer, command.quality)):
+        return {"features": _features(out.text, command.as_printed)}
+    # A solver that was stopped never came to its last word.
+    required = [command.quality] if ending.exceeded else [command.answer, command.quality]
+    for pattern in filter(None, required):
         if pattern not in out.found:
             raise ValueError(f"Its output has no match for {pattern}")
     quality = float(out.found[command.quality]) if command.quality else None
@@ -104,7 +116,7 @@ def run_command(command: Command, instance: str, seed: int, limits: Limits, spoo
     # A solver for a quality may report what it has so far, and go on until it is stopped.
     if not ending.exceeded or (status == "timeout" and command.quality in out.found):
         try:
-            return run("ok", **_results(command, ending, out))
+            return run(status if ending.exceeded else "ok", **_results(command, ending, out))
         except ValueError as error:
             reason = str(error)
     return run(status, output="\n".join(filter(None, [reason, out.text[-_KEPT_OF_A_FAILURE:], err.text])))

@@ -68,8 +68,10 @@ def _run_table(portfolio: Portfolio, runs: Mapping[Piece, Run], measure: Measure
         rows.append((piece.instance, piece.repetition, piece.name, value, run.status))
     table = pd.DataFrame(rows, columns=["instance_id", "repetition", "algorithm", measure.name, "runstatus"])
     values = table[measure.name].astype(float)
-    # ASlib allows no gap here. A failed run gets the worst value, which changes no score.
-    table[measure.name] = values.fillna(values.min() if measure.maximize else values.max())
+    # Other tools expect no gap here. A failed run gets the worst value, which changes no score.
+    filled = values.fillna(values.min() if measure.maximize else values.max())
+    # But a timeout's value counts as the quality that it reached, so one that reached none keeps its gap.
+    table[measure.name] = filled.where(table["runstatus"] != "timeout", values)
     return table.sort_values(["instance_id", "algorithm", "repetition"], ignore_index=True)
 
 
@@ -126,7 +128,7 @@ def scenario_of(
 def failure_table(runs: Mapping[Piece, Run]) -> pd.DataFrame:
     rows = []
     for piece in sorted(runs):
-        if runs[piece].status != "ok":
+        if not runs[piece].has_result:
             rows.append(
                 (piece.instance, piece.name, piece.repetition, runs[piece].status, runs[piece].output)
             )

@@ -1,15 +1,14 @@
 """`asel.solve`: a selector's decision, carried out on one instance."""
 
 import math
+import shutil
 import tempfile
 import threading
 from collections.abc import Iterable, Sequence
 from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
-
-import numpy as np
+from typing import Any, BinaryIO
 
 from asel.common import PathLike, is_command_line
 from asel.deploy import FittedSelector, load
@@ -17,7 +16,6 @@ from asel.errors import InputError, listing, warn
 from asel.jobs import CrashError, Server
 from asel.options import public
 from asel.runtime import Slot
-from asel.solvers._output import MOST_SPOOLED
 from asel.solvers._portfolio import Portfolio, read_portfolio
 from asel.solvers._run import Command, Run
 from asel.solvers._tree import Limits
@@ -37,6 +35,15 @@ class Solution:
     stdout: bytes
     stderr: bytes
     runs: list[tuple[str, str, float]]
+
+
+def _passed_on(spool: Path, stream: BinaryIO | None) -> bytes:
+    """The spooled output, or nothing if a stream takes it."""
+    if stream is None:
+        return spool.read_bytes()
+    with spool.open("rb") as output:
+        shutil.copyfileobj(output, stream)
+    return b""
 
 
 class _Core:
@@ -77,18 +84,23 @@ class _Attempt:
         self.runs.append((name, run.status, run.seconds))
         return run
 
-    def features(self, steps: Iterable[str]) -> dict[str, float | None]:
+    def features(self, steps: Iterable[str]) -> tuple[dict[str, object], list[str]]:
+        """What the steps printed, and which of them failed or found no time left."""
         core = self.cores[0]
-        values: dict[str, float | None] = {}
+        values: dict[str, object] = {}
+        failed = []
         for name in steps:
-            if core.seconds > 0:
-                run = self._run(core, name, self._portfolio.steps[name], core.seconds)
-                values |= run.features
-                if run.status != "ok":
-                    warn(f"The step {name} failed, so its features are missing. {run.output.splitlines()[0]}")
+            if core.seconds <= 0:
+                failed.append(name)
+                continue
+            run = self._run(core, name, replace(self._portfolio.steps[name], as_printed=True), core.seconds)
+            values |= run.features
+            if run.status != "ok":
+                failed.append(name)
+                warn(f"The step {name} failed, so its features are missing. {run.output.splitlines()[0]}")
         # Steps cost nothing where a quality is measured.
         core.seconds = self._portfolio.limits.cpu if self._portfolio.has_quality else core.seconds
-        return values
+        return values, failed
 
     def slot(self, core: _Core, name: str, seconds: float | None) -> float:
         """Runs a solver. If it gives up, or has done so before, this returns the time that it left unused."""
@@ -102,7 +114,7 @@ class _Attempt:
         if run.status in ("crash", "memout"):
             self._given_up.add(name)
             return allowed - run.seconds
-        if run.status == "ok":
+        if run.has_result:
             self.answers.append((name, run, spool))
             core.seconds = 0
         return 0
@@ -141,14 +153,13 @@ class _Attempt:
             core.seconds = 0
             core.server.kill()
 
-    def solution(self) -> Solution:
+    def solution(self, stdout: BinaryIO | None, stderr: BinaryIO | None) -> Solution:
         if not self.answers:
             return Solution(None, UNSOLVED, b"", b"", self.runs)
         sign = -1 if self._portfolio.maximize else 1
         name, run, spool = min(self.answers, key=lambda answer: sign * (answer[1].quality or 0))
-        out, err = (Path(f"{spool}.{stream}").read_bytes() for stream in ("out", "err"))
-        if len(out) >= MOST_SPOOLED:
-            warn(f"The output of {name} is cut after {MOST_SPOOLED:,} bytes.")
+        err = _passed_on(Path(f"{spool}.err"), stderr)
+        out = _passed_on(Path(f"{spool}.out"), stdout)
         # A solver that was stopped with a quality has no exit code of its own.
         return Solution(name, max(run.code or 0, 0), out, err, self.runs)
 
@@ -165,18 +176,24 @@ def _check_fit(portfolio: Portfolio, selector: FittedSelector) -> None:
             )
     if selector.origin.get("maximize", portfolio.maximize) != portfolio.maximize:
         raise InputError(f"The selector and {portfolio.file.path} disagree on whether higher is better.")
-    if selector.policy.cutoff not in (None, portfolio.limits.cpu):
-        warn(
-            f"The selector was fitted for a cutoff of {selector.policy.cutoff:g}, not {portfolio.limits.cpu:g}."
+    _check_cutoff(portfolio, selector)
+
+
+def _check_cutoff(portfolio: Portfolio, selector: FittedSelector) -> None:
+    """Which solver is best, and how long each slot is, depend on the cutoff."""
+    fitted_for, given = selector.policy.cutoff, portfolio.limits.cpu
+    has_choice = len(selector.algorithms) > 1
+    if fitted_for is not None and has_choice and not math.isclose(fitted_for, given):
+        raise InputError(
+            f"The selector was fitted for a cutoff of {fitted_for:.10g}, and {portfolio.file.path} has {given:.10g}. "
+            f"Set cutoff = {fitted_for:.10g} there, or fit a selector on runs with the cutoff {given:.10g}."
         )
 
 
 def _decide_and_run(attempt: _Attempt, selector: FittedSelector, instance: Path) -> None:
     before = attempt.cores[0].seconds
-    values = attempt.features(selector.steps)
-    if values and selector.features and values.keys().isdisjoint(selector.features):
-        warn(f"The steps gave none of the selector's features, such as {listing(selector.features, 3)}.")
-    matrix = np.array([[values.get(column.feature) for column in selector.policy.columns]], dtype=float)
+    printed, failed = attempt.features(selector.steps)
+    matrix = selector.encode_steps(printed, failed)
     decision = selector.decide(matrix, [instance], before - attempt.cores[0].seconds)
     ranking = [selector.algorithms[position] for position in decision.ranking[0]]
     attempt.schedule(decision.what_runs.as_lists(selector.algorithms)[0], ranking)
@@ -184,7 +201,13 @@ def _decide_and_run(attempt: _Attempt, selector: FittedSelector, instance: Path)
 
 @public
 def solve(
-    portfolio: PathLike, selector: FittedSelector | PathLike, instance: PathLike, *, trust: bool = False
+    portfolio: PathLike,
+    selector: FittedSelector | PathLike,
+    instance: PathLike,
+    *,
+    trust: bool = False,
+    stdout: BinaryIO | None = None,
+    stderr: BinaryIO | None = None,
 ) -> Solution:
     """Run the presolvers, the feature steps and the schedule on one instance, until the first answer.
 
@@ -193,6 +216,8 @@ def solve(
         selector: A fitted selector, or its file.
         instance: The instance's file.
         trust: Allow a pickled selector, which can run any code.
+        stdout: A binary stream that gets the winner's output piece by piece, in place of the solution.
+        stderr: The same for the winner's standard error.
 
     Returns:
         A solution, with `algorithm`, `code`, `stdout`, `stderr` and `runs`.
@@ -212,7 +237,7 @@ def solve(
                 attempt.slot(attempt.cores[0], name, seconds)
             if not attempt.is_over:
                 _decide_and_run(attempt, fitted, path)
-            return attempt.solution()
+            return attempt.solution(stdout, stderr)
         finally:
             for core in attempt.cores:
                 core.server.close()

@@ -20,7 +20,7 @@ def main(name, path):
     how = instance.get(name, name)
     if how == "features":
         print("a line of logging")
-        print(json.dumps({"size": instance["size"], "gap": None}))
+        print(json.dumps(instance.get("prints", {"size": instance["size"], "gap": None})))
         return
     if how == "stubborn":
         signal.signal(signal.SIGTERM, signal.SIG_IGN)
@@ -50,6 +50,11 @@ def main(name, path):
     if how == "cut":
         print("s YES\no 1000\no 9", end="", flush=True)
         spin(60)
+    if how == "unfinished":
+        print("o 500", flush=True)
+        spin(60)
+    for _ in range(210 if how == "verbose" else 0):
+        sys.stdout.write(("c" * 99_999 + "\n") * 10)
     while how == "flood":
         sys.stdout.write("x" * 100_000)
     if how == "crash":

@@ -1,6 +1,7 @@
 import json
 import os
 import random
+import re
 import signal
 import time
 from collections import Counter
@@ -198,3 +199,53 @@ def test_a_step_is_measured_again_with_one_that_it_requires(tmp_path):
     edit(path, "features {instance}", "features {instance} -v")
     after = {piece.name: piece.key for piece in pieces_of(read_portfolio(path), ["in/0.json"])}
     assert {name for name in before if before[name] != after[name]} == {"size", "more"}
+
+
+def test_a_solver_that_is_stopped_keeps_its_quality_and_is_given_none(tmp_path):
+    solvers = {name: solver(name, quality=r"^o (\d+)") for name in ("ab", "cut", "spin", "unfinished")}
+    path = write_portfolio(tmp_path, solvers)
+
+    def collected():
+        runs = asel.collect(path, tmp_path / "s").runs.fillna({"quality": -1})
+        return set(zip(runs["algorithm"], runs["runstatus"], runs["quality"], strict=True))
+
+    stopped = {("cut", "timeout", 1000), ("unfinished", "timeout", 500), ("spin", "timeout", -1)}
+    assert collected() == {("ab", "ok", 2), *stopped}
+    # As an older release logged them.
+    log = tmp_path / "s/measurements.jsonl"
+    log.write_text(re.sub(r'"timeout"(?=.*"quality": \d)', '"ok"', log.read_text()))
+    assert collected() == {("ab", "ok", 2), *stopped}
+
+
+def test_solvers_that_are_all_stopped_make_a_scenario(tmp_path):
+    path = write_portfolio(
+        tmp_path, {name: solver(name, quality=r"^o (\d+)") for name in ("cut", "unfinished")}
+    )
+    runs = asel.collect(path, tmp_path / "s").runs
+    assert (set(runs["runstatus"]), set(runs["quality"])) == ({"timeout"}, {500, 1000})
+
+
+@pytest.mark.parametrize(("instance", "out"), [(b"caf\xe9", b"s"), (b"x", b"caf\xe9")])
+def test_a_name_that_is_not_utf8_is_refused_before_any_run(cli, tmp_path, instance, out):
+    path = write_portfolio(tmp_path, ["a"], {"one": {}, os.fsdecode(instance): {}})
+    run = cli("collect", path, "--out", tmp_path / os.fsdecode(out))
+    assert (run.status, r"caf\xe9. Rename" in run.err, started(tmp_path)) == (2, True, [])
+
+
+def test_runs_from_two_kinds_of_cpu_are_not_mixed_unasked(tmp_path):
+    asel.collect(write_portfolio(tmp_path, ["a"]), tmp_path / "s")
+    log = tmp_path / "s/measurements.jsonl"
+    log.write_text(re.sub(r'"cpu": "[^"]*"', '"cpu": "Z80"', log.read_text()))
+    with pytest.raises(asel.InputError, match=r"different CPUs.*Z80"):
+        asel.collect(write_portfolio(tmp_path, ["a", "b"]), tmp_path / "s")
+    assert asel.collect(write_portfolio(tmp_path, ["a"]), tmp_path / "s").algorithms == ("a",)
+    mixed = asel.collect(write_portfolio(tmp_path, ["a", "b"], mixed_cpus=True), tmp_path / "s")
+    assert mixed.algorithms == ("a", "b")
+
+
+def test_no_more_commands_run_at_once_than_there_are_cores(tmp_path, monkeypatch):
+    monkeypatch.setattr("joblib.cpu_count", lambda: 1)
+    # It crashes if another one runs meanwhile.
+    alone = {"command": "sh -c 'mkdir busy && sleep 0.3 && rmdir busy' {instance}"}
+    scenario = asel.collect(write_portfolio(tmp_path, {"a": alone}, 4), tmp_path / "s", jobs=3)
+    assert set(scenario.runs["runstatus"]) == {"ok"}

@@ -1,5 +1,7 @@
 import subprocess
 import sys
+import tracemalloc
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -8,7 +10,8 @@ import asel
 from asel.runtime._policy import Policy
 from asel.runtime._rules import Fixed
 from asel.runtime._scaling import Column
-from tests.solvers.portfolios import started, survivors, write_portfolio
+from tests.deploy.test_encoder import by_category
+from tests.solvers.portfolios import solver, started, survivors, write_portfolio
 
 
 def selector(schedule, presolvers=(), names=("a", "b", "c")):
@@ -90,3 +93,92 @@ def test_it_needs_only_the_packages_that_the_docs_name(tmp_path):
     command = [sys.executable, "-c", program, "solve", path, tmp_path / "s.asel", tmp_path / "in/0.json"]
     run = subprocess.run(command, capture_output=True, text=True)
     assert (run.returncode, run.stderr) == (10, "")
+
+
+@pytest.mark.parametrize(("levels", "printed"), [((1, 2, 3), (1, 2.0, "3")), (("p", "q", None),) * 2])
+def test_a_category_picks_what_predict_picks(tmp_path, levels, printed):
+    fitted = by_category(levels, "abc")
+    path = write_portfolio(
+        tmp_path,
+        list("abc"),
+        {n: {"prints": {"x": x}} for n, x in zip("abc", printed, strict=True)},
+        cutoff=100,
+    )
+    path.write_text(path.read_text().replace("features.size", "features.all"))
+    assert [asel.solve(path, fitted, tmp_path / "in" / name).algorithm for name in "abc"] == list("abc")
+
+
+@pytest.mark.parametrize("printed", [{}, {"length": 3}])
+def test_a_step_that_leaves_out_a_feature_is_refused(tmp_path, printed):
+    with pytest.raises(asel.InputError, match="lacks the features size"):
+        solved(tmp_path, {"prints": printed}, None)
+    assert [run[0] for run in started(tmp_path)] == ["features"]
+
+
+def test_a_failed_step_excuses_only_its_own_features(small, tmp_path):
+    asel.fit(small, "py.regr.lm").save(tmp_path / "s.asel")
+    path = write_portfolio(tmp_path, list("abc"), cutoff=100)
+    commands = {"s0": """echo '{"f0": 0.9}'""", "s1": "false", "s2": """echo '{"f2": 0.5}'"""}
+    for name, command in commands.items():
+        path.write_text(f"{path.read_text()}[features.{name}]\ncommand = '''{command} {{instance}}'''\n")
+    assert asel.solve(path, tmp_path / "s.asel", tmp_path / "in/0.json").algorithm == "c"
+    path.write_text(path.read_text().replace('"f2"', '"g2"'))
+    with pytest.raises(asel.InputError, match="lacks the features f2;"):
+        asel.solve(path, tmp_path / "s.asel", tmp_path / "in/0.json")
+
+
+def test_another_cutoff_is_refused_unless_there_is_no_choice(tmp_path):
+    def fitted_for(cutoff, names):
+        fitted = selector(None, names=names)
+        return asel.FittedSelector(replace(fitted.policy, cutoff=cutoff), fitted.origin)
+
+    path, instance = write_portfolio(tmp_path, list("abc"), cutoff=200), tmp_path / "in/0.json"
+    for cutoff in (2, 300):
+        with pytest.raises(asel.InputError, match=f"fitted for a cutoff of {cutoff}, and .* has 200"):
+            asel.solve(path, fitted_for(cutoff, ("a", "b")), instance)
+    assert not started(tmp_path)
+    assert asel.solve(path, fitted_for(2, ("b",)), instance).algorithm == "b"
+
+
+def test_all_of_a_long_output_is_passed_on_and_not_held(cli, tmp_path, monkeypatch):
+    path = write_portfolio(tmp_path, list("abc"), {"x": {"a": "verbose"}}, cutoff=60)
+    selector(None).save(tmp_path / "s.asel")
+    with (tmp_path / "out").open("w") as stream, monkeypatch.context() as patch:
+        patch.setattr(sys, "stdout", stream)
+        tracemalloc.start()
+        status = cli("solve", path, tmp_path / "s.asel", tmp_path / "in/x").status
+        peak = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+    with (tmp_path / "out").open("rb") as stream:
+        stream.seek(210_000_000)
+        assert (status, stream.read()) == (10, b"s YES\nby a\no 9\no 1\n")
+    (tmp_path / "out").unlink()
+    assert peak < 50_000_000
+
+
+@pytest.mark.parametrize(
+    ("closed", "expected"),
+    [(">&-", (2, "", "error: Standard output is closed")), ("2>&-", (10, "s YES\nby a\no 9\no 1\n", ""))],
+)
+def test_a_closed_stream(tmp_path, closed, expected):
+    path = write_portfolio(tmp_path, list("abc"))
+    selector(None).save(tmp_path / "s.asel")
+    command = [
+        sys.executable,
+        "-m",
+        "asel",
+        "solve",
+        path,
+        tmp_path / "s.asel",
+        tmp_path / "in/0.json",
+        "--verbose",
+    ]
+    run = subprocess.run(["sh", "-c", f'exec "$@" {closed}', "sh", *command], capture_output=True, text=True)
+    assert (run.returncode, run.stdout, run.stderr.partition(".")[0]) == expected
+
+
+def test_a_solver_that_is_stopped_with_a_quality_still_wins(tmp_path):
+    solvers = {name: solver(name, quality=r"^o (\d+)") for name in "abc"}
+    path = write_portfolio(tmp_path, solvers, {"x": {"a": "unfinished"}})
+    solution = asel.solve(path, selector(None), tmp_path / "in/x")
+    assert (solution.algorithm, solution.code, solution.stdout) == ("a", 0, b"o 500\n")
