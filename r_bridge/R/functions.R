@@ -8,6 +8,12 @@ fit <- function(data, model = "auto", features = NULL, ...) {
 
 predict.asel_selector <- function(object, newdata, ...) {
   if (inherits(newdata, "llama.data")) newdata <- newdata$data
+  if (is.vector(newdata) && !is.null(names(newdata)) && all(lengths(newdata) == 1)) {
+    newdata <- data.frame(as.list(newdata), check.names = FALSE)
+  }
+  if (!is.data.frame(newdata) && !is.matrix(newdata)) {
+    refuse("newdata must be a data frame, a matrix with column names, or one instance's named values.")
+  }
   call_asel("predict", selector = object$python, rows = newdata)
 }
 

@@ -17,7 +17,7 @@ load_selector(path, trust = FALSE)
   \item{model}{A model's name.}
   \item{...}{For \code{fit}, options as in Python.}
   \item{object, selector}{A fitted selector.}
-  \item{newdata}{A data frame of features, or a \code{llama.data}.}
+  \item{newdata}{A data frame or a matrix of features, one instance's named values, or a \code{llama.data}.}
   \item{path}{An \code{.asel} file.}
   \item{trust}{Whether to allow a pickled selector, which can run any code.}
 }

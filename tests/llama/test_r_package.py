@@ -29,3 +29,15 @@ def test_a_session_benchmarks_fits_and_predicts(tmp_path):
     r("R", "CMD", "INSTALL", "-l", tmp_path, PACKAGE, folder=tmp_path)
     r("Rscript", Path(__file__).with_name("session.R"), tmp_path, tmp_path, folder=tmp_path)
     assert asel.load(tmp_path / "s.asel").algorithms == ["b ig", "small"]
+
+
+@pytest.fixture(scope="module")
+def outcomes(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("library")
+    r("R", "CMD", "INSTALL", "-l", folder, PACKAGE, folder=folder)
+    return r("Rscript", Path(__file__).with_name("rows.R"), folder, folder=folder)
+
+
+@pytest.mark.parametrize("case", ["groups", "folds", "split", "labels", "factors", "shapes"])
+def test_data_as_r_users_hold_it(outcomes, case):
+    assert f"{case}: right" in outcomes.splitlines(), outcomes

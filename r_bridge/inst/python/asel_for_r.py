@@ -6,16 +6,35 @@ import warnings
 from typing import Any
 
 import pandas as pd
+from asel_rows import PerRow, Rows, as_pairs, by_id
 
 import asel
 
 _FOR_IMPORT = inspect.signature(asel.import_scenario).parameters.keys() - {"out", "seed", "algorithms"}
 
 
+def _column(column: dict[str, Any]) -> pd.Series:
+    values = pd.Series(column["values"]).mask(pd.Series(column["gaps"], dtype=bool))
+    return values.astype("category") if column["is_factor"] else values
+
+
+def _labelled(labels: list[str], models: list[Any]) -> dict[str, Any]:
+    """A model without a label goes by its name."""
+    by_label: dict[str, Any] = {}
+    for label, model in zip(labels, models, strict=True):
+        shown = label or str(model)
+        if by_label.setdefault(shown, model) != model:
+            raise asel.InputError(f"Two models have the label {shown}.")
+    return by_label
+
+
 def _from_r(value: Any) -> Any:
     if isinstance(value, dict) and ".table" in value:
-        columns = value[".table"].items()
-        return pd.DataFrame({name: pd.Series(each["values"]).mask(each["gaps"]) for name, each in columns})
+        return pd.DataFrame({name: _column(each) for name, each in dict(value[".table"]).items()})
+    if isinstance(value, dict) and ".column" in value:
+        return PerRow(_column(value[".column"]), value[".names"])
+    if isinstance(value, dict) and ".values" in value:
+        return _labelled(value[".names"], value[".values"])
     # R writes whole numbers as reals.
     return int(value) if isinstance(value, float) and value.is_integer() else value
 
@@ -29,16 +48,40 @@ def _to_r(table: pd.DataFrame) -> dict[str, Any]:
     return {".table": columns}
 
 
-def _scenario(options: dict[str, Any]) -> Any:
-    """Takes the data, and the options that say how to read it, out of `options`."""
-    data, features = options.pop("data"), options.pop("features")
-    if not isinstance(data, pd.DataFrame):
-        return data
+def _imported(runs: pd.DataFrame, features: Any, options: dict[str, Any]) -> tuple[asel.Scenario, Rows]:
+    """Takes the options that say how to read the tables out of `options`."""
     if features is None:
         raise asel.InputError("A data frame of runs needs one of features.")
-    return asel.import_scenario(
-        data, features, **{name: options.pop(name) for name in _FOR_IMPORT & options.keys()}
-    )
+    how = {name: options.pop(name) for name in _FOR_IMPORT & options.keys()}
+    per_row = {name: how.pop(name) for name in list(how) if isinstance(how[name], PerRow)}
+    scenario = asel.import_scenario(runs, features, **how)
+    rows = Rows.of_tables({"runs": runs, "features": features}, scenario.instances, how.get("id_column"))
+    # Only the import can tell which column holds the ids, so a vector takes a second one.
+    for name, vector in per_row.items():
+        values = by_id(name, vector, rows)
+        how[name] = pd.DataFrame({"instance_id": list(values), name.removesuffix("s"): list(values.values())})
+    if per_row:
+        scenario = asel.import_scenario(runs, features, **how)
+    return scenario, rows
+
+
+def _scenario(options: dict[str, Any], llama_ids: list[str] | None) -> Any:
+    """Takes the data out of `options`, and ties those that follow its rows to their ids."""
+    data, features = options.pop("data"), options.pop("features")
+    rows = None
+    if isinstance(data, pd.DataFrame):
+        data, rows = _imported(data, features, options)
+    elif llama_ids:
+        rows = Rows({"data": llama_ids}, sorted(set(llama_ids)))
+    if isinstance(options.get("groups"), PerRow):
+        groups = options["groups"]
+        follows_sorted_ids = rows is None and not groups.names
+        options["groups"] = (
+            groups.without_gaps("groups") if follows_sorted_ids else by_id("groups", groups, rows)
+        )
+    if isinstance(options.get("split"), list | dict):
+        options["split"] = as_pairs(options["split"], rows)
+    return data
 
 
 def _selector(selector: asel.FittedSelector) -> dict[str, Any]:
@@ -63,12 +106,12 @@ def _predictions(selector: asel.FittedSelector, rows: pd.DataFrame) -> pd.DataFr
     return rows.filter(["instance_id"]).join(table)
 
 
-def _answer(name: str, options: dict[str, Any]) -> Any:
+def _answer(name: str, options: dict[str, Any], llama_ids: list[str] | None) -> Any:
     if name == "benchmark":
-        results = asel.benchmark(_scenario(options), **options)
+        results = asel.benchmark(_scenario(options, llama_ids), **options)
         return {"table": _to_r(results.table), "predictions": _to_r(results.predictions)}
     if name == "fit":
-        return _selector(asel.fit(_scenario(options), **options))
+        return _selector(asel.fit(_scenario(options, llama_ids), **options))
     if name == "load":
         return _selector(asel.load(**options))
     if name == "save":
@@ -76,18 +119,18 @@ def _answer(name: str, options: dict[str, Any]) -> Any:
     if name == "predict":
         return _to_r(_predictions(**options))
     if name == "feature_importance":
-        return _to_r(asel.feature_importance(_scenario(options), **options))
+        return _to_r(asel.feature_importance(_scenario(options, llama_ids), **options))
     if name == "step_importance":
-        return _to_r(asel.step_importance(_scenario(options), **options).table.reset_index())
+        return _to_r(asel.step_importance(_scenario(options, llama_ids), **options).table.reset_index())
     return _to_r(asel.hyperparameter_importance(**options).reset_index())
 
 
-def call(name: str, options: dict[str, Any]) -> dict[str, Any]:
+def call(name: str, options: dict[str, Any], llama_ids: list[str] | None = None) -> dict[str, Any]:
     reply: dict[str, Any] = {}
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", asel.AselWarning)
         try:
-            reply["value"] = _answer(name, {key: _from_r(value) for key, value in options.items()})
+            reply["value"] = _answer(name, {key: _from_r(value) for key, value in options.items()}, llama_ids)
         except asel.AselError as error:
             reply["error"] = str(error)
     return reply | {"warnings": list(dict.fromkeys(str(warning.message) for warning in caught))}
