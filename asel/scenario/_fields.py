@@ -19,7 +19,7 @@ _UNUSED_KEY = re.compile(
 )
 _DEEPEST_USED = 3
 VERSION_LINE = "# ASlib's format, as written by asel: version "
-FORMAT = 2
+FORMAT = 3
 
 
 @dataclass(frozen=True)
@@ -89,14 +89,21 @@ def _field(path: Path, node: yaml.Node, line: int | None, depth: int) -> Field:
     return Field(line, children=children)
 
 
+def written_version(path: Path) -> int | None:
+    """Of asel's format, or None where asel did not write the file."""
+    with open_text(path, "bytes of description") as stream:
+        version = re.match(rf"{VERSION_LINE}(\d+)", stream.readline())
+    return int(version[1]) if version else None
+
+
 def read_fields(path: Path) -> tuple[Field, bool]:
     """The file's fields, and whether it is in the old format."""
     with open_text(path, "bytes of description") as stream:
         text = stream.read()
-    version = re.match(rf"{VERSION_LINE}(\d+)", text)
-    if version and int(version[1]) > FORMAT:
+    version = written_version(path)
+    if version and version > FORMAT:
         raise FatalProblem(
-            path, 1, f"this is version {version[1]}, and this asel reads up to {FORMAT}. Upgrade asel."
+            path, 1, f"this is version {version}, and this asel reads up to {FORMAT}. Upgrade asel."
         )
     if _OLD_STEP.search(text):
         return _old_format(path, text), True

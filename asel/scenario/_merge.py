@@ -125,6 +125,19 @@ def merged(first: Scenario, second: Scenario) -> Scenario:
         raise InputError(f"{first.name} and {second.name} cannot be merged. {error}") from None
 
 
+def check_costs_cover(costed: Scenario, other: Scenario) -> None:
+    """Refuses instances whose features would be free only because nobody timed them."""
+    has_runtimes = any(measure.is_runtime for measure in costed.measures)
+    if not has_runtimes or costed.feature_costs is None or other.feature_costs is not None:
+        return
+    untimed = sorted(set(other.instances) - set(costed.instances))
+    if untimed and costed.feature_costs.sum().sum() > 0:
+        raise InputError(
+            f"{costed.name} has feature costs and {other.name} has none, so the features of {listing(untimed, 3)} "
+            f"would be free. Import {other.name} with its costs, or both without."
+        )
+
+
 def train_and_test(train: Scenario, test: Scenario) -> Scenario:
     """Both under the test scenario's name, with the one split between them."""
     shared = sorted(set(train.instances) & set(test.instances))
@@ -140,9 +153,10 @@ def train_and_test(train: Scenario, test: Scenario) -> Scenario:
         absent = [name for name in needed if name not in known]
         if absent:
             raise InputError(f"The test scenario {test.name} lacks the {what} {listing(absent, 3)}.")
-    if (train.feature_costs is None) != (test.feature_costs is None):
+    check_costs_cover(train, test)
+    if train.feature_costs is None and test.feature_costs is not None:
         warn(
-            f"Only one of {train.name} and {test.name} has feature costs. The other's features count as free."
+            f"Only {test.name} has feature costs. They are charged, but models train as if features were free."
         )
     test = replace(
         test.subset(algorithms=train.algorithms),

@@ -12,6 +12,13 @@ from asel.errors import listing
 from asel.scenario import _tables as tables
 from asel.scenario._arff import Arff, read_arff
 from asel.scenario._description import Description, read_description
+from asel.scenario._fields import written_version
+from asel.scenario._fillers import (
+    FILLERS,
+    FIRST_FORMAT_TO_NAME_FILLERS,
+    without_fillers,
+    without_unnamed_fillers,
+)
 from asel.scenario._locate import locate
 from asel.scenario._problems import (
     ALGORITHM_FEATURES,
@@ -118,6 +125,22 @@ def _algorithm_features(
     return table
 
 
+def _recorded_runs(runs: pd.DataFrame, description: Description, problems: Problems) -> pd.DataFrame:
+    """The runs without the values that asel's writer filled in."""
+    version = written_version(description.path)
+    if version is not None and version < FIRST_FORMAT_TO_NAME_FILLERS:
+        return without_unnamed_fillers(runs, description.measures)
+    fillers = {}
+    for name, given in description.fields[FILLERS].children.items():
+        try:
+            fillers[name] = float(",".join(given.values))
+        except ValueError:
+            problems.add(
+                description.path, given.line, f"{FILLERS} of {name!r} must be a number.", ("measure", name)
+            )
+    return without_fillers(runs, fillers) if fillers else runs
+
+
 def load_folder(path: Path) -> tuple[Scenario | None, Problems]:
     """Every problem in the folder, and the scenario unless one of its three main files is unreadable."""
     folder = _Folder(path)
@@ -158,13 +181,14 @@ def load_folder(path: Path) -> tuple[Scenario | None, Problems]:
         problems.add(path / "feature_runstatus.arff", None, "the file is missing.", RUNTIME)
     folder.table("algorithm_feature_runstatus", lambda file: file, NEVER)
     folder.table("algorithm_feature_costs", lambda file: file, NEVER)
+    recorded = _recorded_runs(runs, description, problems)
     scenario = Scenario(
         name=path.absolute().resolve().name if path.name in ("", "..") else path.name,
         instances=tuple(instances),
         algorithms=algorithms,
         measures=measures,
         cutoff=description.cutoff,
-        runs=runs,
+        runs=recorded,
         features=features,
         step_rules=steps,
         feature_costs=step_table("feature_costs", statuses=False),
@@ -177,6 +201,10 @@ def load_folder(path: Path) -> tuple[Scenario | None, Problems]:
         ground_truth=folder.table("ground_truth", lambda file: file.rows.reset_index(drop=True), NEVER),
         splits=folder.table("cv", lambda file: tables.fold_splits(file, instances, problems), ALWAYS) or (),
     )
+    if not recorded["runstatus"].equals(runs["runstatus"]):
+        scenario = replace(
+            scenario, earlier_hash=(scenario.data_hash, replace(scenario, runs=runs).data_hash)
+        )
     return replace(scenario, problems=tuple(problems)), problems
 
 

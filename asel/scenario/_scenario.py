@@ -129,6 +129,8 @@ class Scenario:
     from_r: bool = False
     # What an import made of the tables, in words.
     understood: pd.Series | None = None
+    # Where reading upgraded an older folder: the data's hash now, and the one by which study files know it.
+    earlier_hash: tuple[str, str] | None = None
 
     @property
     def steps(self) -> tuple[str, ...]:
@@ -172,9 +174,12 @@ class Scenario:
         Args:
             other: A scenario with the same measures and cutoff.
         """
-        from asel.scenario._merge import merged
+        from asel.scenario._merge import check_costs_cover, merged
 
-        return merged(self, other)
+        both = merged(self, other)
+        check_costs_cover(self, other)
+        check_costs_cover(other, self)
+        return both
 
     def write(self, folder: PathLike) -> None:
         """Write it in ASlib's format, from which it reads back unchanged, under the folder's name.
@@ -207,7 +212,10 @@ class Scenario:
                 digest.update(np.sort(pd.util.hash_pandas_object(table).to_numpy()).tobytes())
         for split in self.splits:
             digest.update(split.test.astype(np.int64).tobytes())
-        return digest.hexdigest()[:16]
+        found = digest.hexdigest()[:16]
+        if self.earlier_hash and found == self.earlier_hash[0]:
+            return self.earlier_hash[1]
+        return found
 
     def measure(self, name: str | None) -> Measure:
         by_name = {measure.name: measure for measure in self.measures}

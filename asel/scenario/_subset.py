@@ -98,6 +98,9 @@ def with_cutoff(scenario: Scenario, cutoff: float) -> Scenario:
     check_number("cutoff", cutoff, 1e-300, scenario.cutoff or 1e300)
     runs = scenario.runs.copy()
     is_late = runs[runtimes[0]] > cutoff
+    # What a run had reached by its end is not what it had at the lower cutoff.
+    qualities = [each.name for each in scenario.measures if not each.is_runtime and each.name in runs]
+    runs.loc[is_late, qualities] = np.nan
     runs.loc[is_late, "runstatus"] = "timeout"
     runs.loc[is_late, runtimes] = float(cutoff)
     return replace(scenario, cutoff=float(cutoff), runs=runs)

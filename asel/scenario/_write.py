@@ -12,6 +12,7 @@ import yaml
 from asel.common import new_folder, write_text
 from asel.errors import InputError, warn
 from asel.scenario._fields import FORMAT, NEEDS_ALL, VERSION_LINE
+from asel.scenario._fillers import FILLERS, choose_fillers, with_fillers
 from asel.scenario._problems import NEVER
 from asel.scenario._scenario import RUN_STATUSES, STEP_STATUSES, Scenario, Step
 
@@ -71,6 +72,7 @@ def _step_fields(step: Step) -> dict[str, list[str]]:
 
 def _description(scenario: Scenario, repeated: bool) -> dict[str, Any]:
     steps = scenario.step_rules.by_name
+    fillers = choose_fillers(scenario.runs, scenario.measures)
     return {
         "scenario_id": scenario.name,
         "performance_measures": [measure.name for measure in scenario.measures],
@@ -78,6 +80,7 @@ def _description(scenario: Scenario, repeated: bool) -> dict[str, Any]:
         "performance_type": [
             "runtime" if measure.is_runtime else "solution_quality" for measure in scenario.measures
         ],
+        **({FILLERS: fillers} if fillers else {}),
         "algorithm_cutoff_time": scenario.cutoff or "?",
         **dict.fromkeys(("algorithm_cutoff_memory", "features_cutoff_time", "features_cutoff_memory"), "?"),
         "number_of_feature_steps": len(steps),
@@ -129,6 +132,7 @@ def _tables(scenario: Scenario) -> dict[str, pd.DataFrame]:
     runs, statuses, folds = scenario.runs, step_statuses(scenario), fold_table(scenario)
     if folds is None:
         raise InputError(f"The splits of {scenario.name} are no folds, so ASlib's format cannot hold them.")
+    runs = with_fillers(runs, choose_fillers(runs, scenario.measures))
     measures = [measure.name for measure in scenario.measures if measure.name in runs]
     runs = runs[["instance_id", "repetition", "algorithm", *measures, "runstatus"]]
     tables = {
@@ -161,13 +165,22 @@ def write_files(scenario: Scenario, folder: Path, readme: str) -> None:
     write_text(folder / "description.txt", f"{VERSION_LINE}{FORMAT}\n{description}")
 
 
+def _check_mistakes(scenario: Scenario) -> None:
+    """A cell that could not be read would be an ordinary gap in the copy."""
+    columns = {("measure", name) for name in scenario.runs}
+    columns |= {("feature", name) for name in scenario.features}
+    columns |= {("cost", name) for name in scenario.steps}
+    errors = [problem for problem in scenario.problems if problem.part != NEVER]
+    for error in errors:
+        if error.part in columns:
+            raise InputError(f"A copy of {scenario.name} would hide a mistake, so correct it first. {error}")
+    if errors:
+        warn(f"The original has mistakes that the copy may not report. The first: {errors[0]}")
+
+
 def write_folder(scenario: Scenario, folder: Path, readme: str) -> None:
+    _check_mistakes(scenario)
     for names in (scenario.algorithms, list(scenario.features.columns)):
         _warn_of_clashes_in_r(names)
-    errors = [problem for problem in scenario.problems if problem.part != NEVER]
-    if errors:
-        warn(
-            f"The copy has gaps where the original has mistakes, and will not report them. The first: {errors[0]}"
-        )
     with new_folder(folder) as scratch:
         write_files(scenario, scratch, readme)
