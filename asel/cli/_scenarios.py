@@ -52,7 +52,7 @@ def import_(
     ] = None,
     ok_status: Annotated[str | None, Option(metavar="A,B", help="The statuses that mean success.")] = None,
     missing_runs: Annotated[
-        str, Option(metavar="error|timeout", help="What an absent row of runs means.")
+        str, Option(metavar="error|timeout", help="What an absent row or an empty cell of runs means.")
     ] = "error",
     drop_unmatched: Annotated[
         bool, Option("--drop-unmatched", help="Leave out ids that a table lacks.")

@@ -8,16 +8,21 @@ import numpy as np
 import pandas as pd
 
 from asel.errors import InputError, listing, warn
-from asel.importing._roles import REPETITION_NAMES, is_row_number, is_verdict
+from asel.importing._roles import is_row_number, is_verdict
 from asel.scenario import Split, Step, respelled, splits_from_folds
-from asel.tables import Sheet, plain_name
+from asel.tables import Sheet, TableLike, plain_name
 
 COST_NAMES = ("feature_cost", "feature_costs", "feature_time", "features_time")
+# These may be what the features took, or a property of the instance.
+_POSSIBLE_COST = re.compile(
+    r"((total|cpu|wall|wallclock|run|elapsed|extraction|computation|compute)[._]?)?(costs?|time|seconds|secs)"
+    r"([._]?(s|sec|ms|\(.*\)))?|elapsed|.*feat(ure)?s?[._]?((extraction|computation|run)[._]?)?(costs?|time|seconds)"
+)
 
 
 def _by_instance(sheet: Sheet, ids: str, columns: dict[str, pd.Series]) -> pd.DataFrame:
     """Indexed by id. An id may come again only under another repetition."""
-    repetition = sheet.find(REPETITION_NAMES[:1])
+    repetition = sheet.find(["repetition"])
     names = sheet.names(ids)
     keys = pd.DataFrame({"id": names, "repetition": sheet.cells[repetition] if repetition else ""})
     for line in keys.index[keys.duplicated()]:
@@ -63,25 +68,50 @@ def _warn_of_counters(sheet: Sheet, ids: str, names: Sequence[str]) -> None:
             )
 
 
+def _is_free_text(sheet: Sheet, name: str, column: pd.Series) -> bool:
+    if column.dtype != "category":
+        return False
+    if column.isna().all():
+        return True
+    has_digit_levels = name in sheet.categorical and sheet.numeric_share(name) >= 0.5
+    return not has_digit_levels and column.nunique() > max(1, len(column) / 2)
+
+
+def cost_columns(sheet: Sheet, ids: str, costs: TableLike | None) -> list[str]:
+    """The columns of the features' table that say what the features took."""
+    if isinstance(costs, str):
+        for names in ([costs], costs.split(",")):
+            if all(sheet.find([name]) for name in names):
+                return [sheet.column(name) for name in names]
+    if costs is not None:
+        return []
+    if usual := sheet.find(COST_NAMES):
+        return [usual]
+    named = [name for name in value_columns(sheet, ids) if _POSSIBLE_COST.fullmatch(plain_name(name))]
+    doubtful = [name for name in named if sheet.numeric_share(name) >= 0.5 and name not in sheet.categorical]
+    if doubtful:
+        option = shlex.quote(",".join(doubtful))
+        raise InputError(
+            f"{sheet.source}: is {listing(doubtful)} what the features took to compute? If so, give --costs {option}. "
+            f"If it is a feature, rename it; if neither, give --ignore {option}."
+        )
+    return []
+
+
 def read_features(sheet: Sheet, ids: str, names: Sequence[str], categorical: Sequence[str]) -> pd.DataFrame:
     categories = [sheet.column(name) for name in categorical]
     _warn_of_counters(sheet, ids, names)
-    columns = {
-        name: sheet.typed(name, name in categories) for name in _without_verdicts(sheet, names, categories)
-    }
-    for name in [
-        name for name, column in columns.items() if column.dtype == "category" and name not in categories
-    ]:
-        if columns[name].nunique() > max(1, len(columns[name]) / 2) or columns[name].isna().all():
+    columns = {}
+    for name in _without_verdicts(sheet, names, categories):
+        column = sheet.typed(name, name in categories or name in sheet.categorical)
+        if name not in categories and _is_free_text(sheet, name, column):
             warn(
                 f"{sheet.source}: {name} is free text, and is left out. To keep it, give --categorical {name}."
             )
-            del columns[name]
-    for name, column in columns.items():
-        if plain_name(name) in ("cost", "time", "runtime"):
-            warn(
-                f"{sheet.source}: {name} is taken for a feature. If it is what the features cost, give --costs {name}."
-            )
+            continue
+        columns[name] = column
+        if column.dtype == float and _POSSIBLE_COST.fullmatch(plain_name(name)):
+            warn(f"{sheet.source}: {name} is taken for a feature, since other columns are the costs.")
         if column.dtype == float and np.isinf(column).any():
             warn(
                 f"{sheet.source}, line {column.index[np.isinf(column)][0]}: {name} is infinite, and is read as missing."
@@ -124,7 +154,8 @@ def read_folds(sheet: Sheet, ids: str, instances: Sequence[str], repeated: bool)
     table = pd.DataFrame({"id": sheet.names(ids), "fold": sheet.numbers(sheet.column("fold"))})
     table = table.assign(repetition=sheet.cells[repetition] if repetition else "").drop_duplicates()
     for line in table.index[(table["fold"] % 1 != 0) | table.duplicated(["id", "repetition"])]:
-        raise sheet.error(line, "each instance needs one fold, as a whole number.")
+        advice = "If the folds number repeated runs, call their column repetition."
+        raise sheet.error(line, f"each instance needs one fold, as a whole number. {advice}")
     splits = []
     for number, (_, rows) in enumerate(table.groupby("repetition", sort=False), 1):
         folds = rows.set_index("id")["fold"].reindex(instances)

@@ -1,17 +1,21 @@
 """`asel.import_scenario`: a scenario from a user's own tables."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from asel.common import DEFAULT_ENCODING, Names, PathLike, check_limit, name_list, worded
+from asel.common import DEFAULT_ENCODING, Names, PathLike, name_list, worded
 from asel.errors import InputError, check_choice, listing, warn
-from asel.importing._features import COST_NAMES, read_costs, read_features, read_folds, value_columns
+from asel.importing._features import cost_columns, read_costs, read_features, read_folds, value_columns
+from asel.importing._ids import ids_in, joined_ids, joining_columns
+from asel.importing._keys import ALGORITHM_NAMES, find_algorithm_columns, with_folds_as_repetitions
+from asel.importing._leaks import check_for_leaks, without_runs
+from asel.importing._missing import MISSING_RUN_CHOICES
 from asel.importing._open import Tables
-from asel.importing._roles import ids_in, joining_columns
-from asel.importing._runs import RunRules, find_algorithm_column, read_runs
+from asel.importing._rules import RunRules
+from asel.importing._runs import read_runs
 from asel.importing.layouts._known import KnownRuns
 from asel.options import public
 from asel.scenario import (
@@ -29,36 +33,6 @@ from asel.tables import Reading, Sheet, TableLike, as_frame
 _README = """Imported by asel. Say here how the data was measured, and why runs failed or features are missing.
 A failed run for which the tables had no value has the cutoff, or else the worst value.
 """
-
-
-def _joined(id_sets: dict[str, set[str]], drop_unmatched: bool) -> tuple[list[str], list[str]]:
-    """The ids that all tables have, and the rest."""
-    common = set.intersection(*id_sets.values())
-    unmatched = "; ".join(
-        f"only some tables have {listing(sorted(ids - common), 4)} of {source}"
-        for source, ids in id_sets.items()
-        if ids - common
-    )
-    if len(common) < 2 or (unmatched and not drop_unmatched):
-        advice = "Ids are compared as text. Correct them, or name their column with --id"
-        option = ", or leave these out with --drop-unmatched" if len(common) > 1 else ""
-        raise InputError(f"The ids do not join: {unmatched or 'there are fewer than two'}. {advice}{option}.")
-    if unmatched:
-        warn(f"Left out: {unmatched}.")
-    check_limit("instances", len(common), next(iter(id_sets)))
-    return sorted(common), sorted(set.union(*id_sets.values()) - common)
-
-
-def _check_for_leaks(features: pd.DataFrame, algorithms: set[str], source: str) -> None:
-    def names_algorithms(column: pd.Series) -> bool:
-        return column.dtype == "category" and column.nunique() > 1 and set(column.dropna()) <= algorithms
-
-    if leaks := [name for name, column in features.items() if name in algorithms or names_algorithms(column)]:
-        raise InputError(
-            f"{source}: {listing(leaks)} would give the answer away, being named after an algorithm or naming one. "
-            "Keep runs and features in separate tables, or leave it out with --ignore. "
-            "If it is a feature that the runs' table repeats, name the algorithms with --algorithms A,B."
-        )
 
 
 def _understood(scenario: Scenario, layout: str, unmatched: list[str], own_folds: bool) -> dict[str, str]:
@@ -91,27 +65,35 @@ def _understood(scenario: Scenario, layout: str, unmatched: list[str], own_folds
     return understood | {"families": families_note(folders)} if folders else understood
 
 
+@dataclass(frozen=True, eq=False)
+class _ReadRuns:
+    table: pd.DataFrame
+    sheet: Sheet
+    layout: str
+    # The column of the features' table with which the runs join.
+    feature_ids: str
+
+
 def _runs_and_ids(
     opened: KnownRuns | Sheet,
     features: Sheet,
     rules: RunRules,
     id_column: str | None,
     algorithm_column: str | None,
-) -> tuple[pd.DataFrame, str, str]:
-    """The runs, their layout in words, and the features' id column."""
-    if isinstance(opened, Sheet):
-        algorithm = find_algorithm_column(opened, algorithm_column)
-        run_ids, feature_ids = joining_columns(opened, features, id_column, algorithm)
-        return *read_runs(opened, run_ids, algorithm, rules), feature_ids
-    run_ids, feature_ids = joining_columns(opened.sheet, features, id_column, None)
-    rules = replace(rules, algorithms=rules.algorithms or tuple(opened.algorithms))
-    return read_runs(opened.sheet, run_ids, None, rules)[0], opened.layout, feature_ids
-
-
-def _with_every_value(runs: pd.DataFrame, rules: RunRules, maximize: bool) -> pd.DataFrame:
-    """ASlib allows no gap here. A failed run without a value gets the worst, which changes no score."""
-    worst = runs["value"].min() if maximize else runs["value"].max()
-    return runs.fillna({"value": worst if rules.limit == np.inf else rules.limit})
+) -> _ReadRuns:
+    if isinstance(opened, KnownRuns):
+        run_ids, feature_ids = joining_columns(opened.sheet, features, id_column, None)
+        rules = replace(rules, algorithms=rules.algorithms or tuple(opened.algorithms))
+        runs, _ = read_runs(opened.sheet, run_ids, [], rules)
+        return _ReadRuns(runs, opened.sheet, opened.layout, feature_ids)
+    given = opened.column(algorithm_column) if algorithm_column else None
+    run_ids, feature_ids = joining_columns(opened, features, id_column, given or opened.find(ALGORITHM_NAMES))
+    sheet = with_folds_as_repetitions(opened, run_ids)
+    algorithm = [given] if given else find_algorithm_columns(sheet, run_ids)
+    runs, layout = read_runs(sheet, run_ids, algorithm, rules)
+    if sheet is not opened:
+        layout += ", and each fold as a repetition"
+    return _ReadRuns(runs, sheet, layout, feature_ids)
 
 
 @public
@@ -148,11 +130,11 @@ def import_scenario(
         cutoff: The time limit, in the runtimes' unit.
         maximize: The values are a quality, and higher is better.
         quality: The values are a quality, and lower is better.
-        costs: What the features took: a column of their table, or a table with a column per step.
+        costs: What the features took: columns of their table, or a table with a column per step.
         folds: A table of ids and folds.
         timeout_marker: Words or numbers of your own for a timeout.
         ok_status: The statuses that mean success.
-        missing_runs: "error", or "timeout" if a run that is absent timed out.
+        missing_runs: "error", or "timeout" if a run with an absent row or an empty cell timed out.
         drop_unmatched: Leave out ids that a table lacks.
         id_column: The column of ids, if it is not the one on which the tables join.
         algorithm_column: With a row per run, the column that names the algorithm.
@@ -173,9 +155,9 @@ def import_scenario(
     """
     if cutoff is not None and not 0 < cutoff < np.inf:
         raise InputError(f"The cutoff must be a positive number; got {cutoff!r}.")
-    check_choice("missing_runs", missing_runs, ("error", "timeout"))
+    check_choice("missing_runs", missing_runs, MISSING_RUN_CHOICES)
     if cutoff and (quality or maximize):
-        warn("A quality has no PAR10, so the cutoff is recorded but not used.")
+        warn("A quality has no PAR10, so the cutoff changes no score.")
     rules = RunRules(
         cutoff=cutoff,
         is_quality=quality or maximize,
@@ -193,29 +175,28 @@ def import_scenario(
     tables = Tables(Reading(decimal, encoding, raw_names), name_list(ignore) or (), id_column)
     feature_sheet = tables.features(features)
     opened = tables.runs(performance, rules, maximize)
-    run_sheet = opened if isinstance(opened, Sheet) else opened.sheet
     tables.check_named_columns()
-    runs, layout, feature_ids = _runs_and_ids(opened, feature_sheet, rules, id_column, algorithm_column)
+    read = _runs_and_ids(opened, feature_sheet, rules, id_column, algorithm_column)
+    runs, run_sheet, feature_ids = read.table, read.sheet, read.feature_ids
 
-    cost_column = feature_sheet.find(
-        COST_NAMES if costs is None else [costs] if isinstance(costs, str) else []
-    )
-    names = [name for name in value_columns(feature_sheet, feature_ids) if name != cost_column]
+    feature_sheet = without_runs(feature_sheet, feature_ids, rules)
+    own_costs = cost_columns(feature_sheet, feature_ids, costs)
+    names = [name for name in value_columns(feature_sheet, feature_ids) if name not in own_costs]
     table = read_features(feature_sheet, feature_ids, names, name_list(categorical) or ())
-    _check_for_leaks(table, set(runs["algorithm"]), feature_sheet.source)
+    check_for_leaks(table, set(runs["algorithm"]), feature_sheet.source)
     id_sets = {
         run_sheet.source: set(runs["instance_id"]),
         f"{feature_sheet.source} (features)": set(table.index),
     }
     cost_table, steps = None, {"all": Step(tuple(table.columns))}
-    if cost_column:
-        cost_table, steps = read_costs(feature_sheet, feature_ids, [cost_column], list(table))
+    if own_costs:
+        cost_table, steps = read_costs(feature_sheet, feature_ids, own_costs, list(table))
     elif costs is not None:
         sheet = tables.plain(costs, "The costs")
         ids = ids_in(sheet, id_column, table.index)
         cost_table, steps = read_costs(sheet, ids, value_columns(sheet, ids), list(table))
         id_sets[f"{sheet.source} (costs)"] = set(cost_table.index)
-    instances, unmatched = _joined(id_sets, drop_unmatched)
+    instances, unmatched = joined_ids(id_sets, drop_unmatched)
 
     with_folds = [each for each in (feature_sheet, run_sheet) if each.find(["fold"])]
     with_folds = with_folds if folds is None else [tables.plain(folds, "The folds")]
@@ -227,7 +208,7 @@ def import_scenario(
         splits = tuple(splits_from_folds(np.random.default_rng(0).permutation(len(instances)) % 10 + 1))
 
     measure = Measure("performance" if rules.is_quality else "runtime", not rules.is_quality, maximize)
-    runs = _with_every_value(runs[runs["instance_id"].isin(instances)], rules, maximize)
+    runs = runs[runs["instance_id"].isin(instances)]
     scenario = Scenario(
         name=Path(out).absolute().name if out else "imported",
         instances=tuple(instances),
@@ -240,7 +221,7 @@ def import_scenario(
         feature_costs=None if cost_table is None else cost_table[cost_table.index.isin(instances)],
         splits=splits,
     )
-    understood = _understood(scenario, layout, unmatched, bool(with_folds))
+    understood = _understood(scenario, read.layout, unmatched, bool(with_folds))
     if out is not None:
         lines = "".join(f"{key}: {text}\n" for key, text in understood.items())
         write_folder(scenario, Path(out), f"{_README}\n{lines}")

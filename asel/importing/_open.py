@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from asel.errors import unknown
-from asel.importing._runs import RunRules
+from asel.importing._rules import RunRules
 from asel.importing.layouts import _benchexec, _matilda, _sparkle
 from asel.importing.layouts._known import KnownRuns
 from asel.tables import Grid, Reading, Sheet, TableLike, as_sheet, read_grid

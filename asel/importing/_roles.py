@@ -6,10 +6,9 @@ from collections.abc import Iterable, Sequence
 
 from asel.errors import InputError, listing, warn
 from asel.importing._statuses import ANSWERS, FAILURE_WORDS, FLAG_NAMES, kind_of_mark, truth_values
-from asel.tables import ID_NAMES, Sheet, plain_name
+from asel.tables import Sheet, plain_name
 
-REPETITION_NAMES = ("repetition", "rep", "repeat", "seed", "run")
-_INDEX_NAME = re.compile(
+INDEX_NAME = re.compile(
     r"|unnamed:_\d+(\.\d+)*|level_\d+|\.\.\.\d+|index|idx|#|no\.?|nr\.?|row(_?(id|number|num))?"
 )
 _COUNTER_NAME = re.compile(r"x\.\d+|id|i|num|number")
@@ -22,67 +21,6 @@ _TIME_WORD = re.compile(r"[._]((run|cpu|wall)_?)?time$|^((run|cpu|wall)_?)?time[
 _FEWEST_ROWS = 6
 
 
-def _text_columns(sheet: Sheet, others: Iterable[str | None]) -> list[str]:
-    return [name for name in sheet.columns if name not in others and sheet.numeric_share(name) < 0.5]
-
-
-def _best_join(
-    candidates: Sequence[tuple[Sheet, str]], partners: Sequence[tuple[Sheet, str]]
-) -> tuple[str, str] | None:
-    """The two columns that share the most ids, if that is at least half of one table's."""
-
-    def usualness(name: str) -> int:
-        return -ID_NAMES.index(plain_name(name)) if plain_name(name) in ID_NAMES else -len(ID_NAMES)
-
-    best, found = (1, 0), None
-    known = {name: set(sheet.cells[name]) - {""} for sheet, name in partners}
-    for sheet, name in candidates:
-        ids = set(sheet.cells[name])
-        for partner, others in known.items():
-            shared = len(ids & others)
-            merit = (shared, usualness(name) + usualness(partner))
-            if 2 * shared >= min(len(ids), len(others)) and merit > best:
-                best, found = merit, (name, partner)
-    return found
-
-
-def _tells_rows_apart(sheet: Sheet, column: str) -> bool:
-    repetition = sheet.find(["repetition"])
-    keys = sheet.cells[[column, repetition] if repetition else [column]]
-    return bool(keys.duplicated().mean() < 0.25)
-
-
-def joining_columns(
-    runs: Sheet, features: Sheet, given: str | None, algorithm: str | None
-) -> tuple[str, str]:
-    """The id columns of both tables. Row numbers always join, so columns of text come first."""
-    named = [sheet.find([given]) if given else None for sheet in (runs, features)]
-    in_runs = [named[0]] if named[0] else _text_columns(runs, [algorithm])
-    in_features = [name for name in _text_columns(features, []) if _tells_rows_apart(features, name)]
-    in_features = [named[1]] if named[1] else in_features
-    found = _best_join([(runs, name) for name in in_runs], [(features, name) for name in in_features])
-    if found:
-        return found
-    shared = [
-        name
-        for name in runs.columns
-        if name and features.find([name]) and not _INDEX_NAME.fullmatch(plain_name(name))
-    ]
-    has_usual = runs.find(ID_NAMES[:-1]) or features.find(ID_NAMES[:-1])
-    if len(shared) == 1 and not given and not has_usual:
-        return shared[0], features.column(shared[0])
-    return named[0] or runs.id_column(None, [algorithm]), named[1] or features.id_column()
-
-
-def ids_in(sheet: Sheet, given: str | None, instances: Iterable[str]) -> str:
-    """The id column of a further table, such as that of the folds."""
-    known = set(instances)
-    shared = {name: len(known.intersection(sheet.cells[name])) for name in _text_columns(sheet, [])}
-    best = max(shared, key=shared.__getitem__, default=None)
-    named = sheet.find([given]) if given else None
-    return named or (best if best is not None and shared[best] else sheet.id_column())
-
-
 def _is_whole(sheet: Sheet, column: str) -> bool:
     values = sheet.parsed(column)
     return bool(values.notna().all() and (values % 1 == 0).all())
@@ -90,7 +28,7 @@ def _is_whole(sheet: Sheet, column: str) -> bool:
 
 def is_row_number(sheet: Sheet, column: str, ids: str) -> bool:
     name = plain_name(column)
-    if _INDEX_NAME.fullmatch(name):
+    if INDEX_NAME.fullmatch(name):
         return not column or _is_whole(sheet, column)
     leads = sheet.columns.index(column) < sheet.columns.index(ids) < len(sheet.columns) - 1
     is_suspect = leads or _COUNTER_NAME.fullmatch(name)
@@ -161,10 +99,10 @@ def _check_numbers(
         return
     if sheet.counts_rows(column) or (values.nunique() <= 3 and values.max() < limit):
         raise _refusal(sheet, column, "looks like row numbers or codes, not like an algorithm's results")
-    warn(
-        f"{sheet.source}: {column} holds only whole numbers, unlike the other columns. "
-        f"If it is no algorithm, give --ignore {shlex.quote(column)}."
-    )
+    if not (values == limit).any():
+        raise _refusal(
+            sheet, column, "holds only whole numbers, unlike the other columns, so it may be no algorithm"
+        )
 
 
 def algorithm_columns(

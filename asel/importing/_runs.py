@@ -1,59 +1,39 @@
 """A user's table of runs, wide or long, as ASlib's runs."""
 
-import unicodedata
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
 from asel.common import check_limit
 from asel.errors import InputError, listing, unknown, warn
-from asel.importing._roles import REPETITION_NAMES, algorithm_columns, is_row_number, marks_by_algorithm
+from asel.importing._answers import (
+    answers_in,
+    expected_column,
+    without_contradictions,
+    without_unanswered,
+    without_wrong_answers,
+)
+from asel.importing._cutoff import check_cutoff
+from asel.importing._keys import REPETITION_NAMES
+from asel.importing._missing import NO_RECORD, with_missing_runs
+from asel.importing._roles import algorithm_columns, is_row_number, marks_by_algorithm
+from asel.importing._rules import RunRules
 from asel.importing._statuses import (
+    ANSWER_NAMES,
     FAILURE_WORDS,
     STATUS_NAMES,
     STATUS_OF,
-    answers_in,
+    is_discredited,
     kind_of_mark,
     stated_statuses,
     truth_values,
-    warn_of_disagreement,
     with_marks,
 )
 from asel.tables import Sheet, plain_name
 
-_ALGORITHM_NAMES = ("algorithm", "solver", "algo", "algorithm_name", "solver_name", "method", "configuration")
-_VALUE_NAMES = (
-    "runtime",
-    "run_time",
-    "time",
-    "seconds",
-    "cpu_time",
-    "wall_time",
-    "performance",
-    "par10",
-    "value",
-    "score",
-)
-
-
-@dataclass(frozen=True)
-class RunRules:
-    """`algorithms` are those to import, and in a wide table their columns."""
-
-    cutoff: float | None
-    is_quality: bool
-    timeout_markers: tuple[str, ...]
-    ok_statuses: tuple[str, ...]
-    value_column: str | None
-    status_column: str | None
-    missing_runs: str
-    algorithms: tuple[str, ...] = ()
-
-    @property
-    def limit(self) -> float:
-        return np.inf if self.is_quality or not self.cutoff else self.cutoff
+_TIME_NAMES = ("runtime", "run_time", "time", "seconds", "cpu_time", "wall_time")
+_VALUE_NAMES = (*_TIME_NAMES, "performance", "par10", "value", "score")
 
 
 def _values(sheet: Sheet, column: str, rules: RunRules) -> tuple[pd.Series, pd.Series]:
@@ -69,8 +49,22 @@ def _values(sheet: Sheet, column: str, rules: RunRules) -> tuple[pd.Series, pd.S
     values = values.mask(np.isinf(values))
     status = pd.Series("ok", values.index, dtype=object)
     status = status.mask(values.isna(), "other" if rules.is_quality else "timeout")
+    status = status.mask(sheet.is_missing(column), NO_RECORD)
     status = status.mask(worded, words.map(STATUS_OF).fillna("other"))
     return values, status.mask(marked | (values >= rules.limit), "timeout")
+
+
+def _with_stated(sheet: Sheet, column: str, values: pd.Series, own: pd.Series, rules: RunRules) -> pd.Series:
+    """The statuses that a column states, where `own` are those that the values give by themselves."""
+    stated = stated_statuses(sheet, column, own == "ok", rules.ok_statuses, rules.timeout_markers)
+    # A runner kills a solver at the cutoff, and logs that as it would any failure.
+    is_late = (own == "timeout") & values.notna()
+    time = sheet.find(_TIME_NAMES)
+    if rules.is_quality and rules.cutoff and time:
+        is_late |= sheet.parsed(time) >= rules.cutoff
+    stated = stated.mask((stated == "other") & is_late, "timeout")
+    stated = stated.mask((stated == "ok") & (values > rules.limit), "timeout")
+    return stated.mask((stated == "other") & sheet.is_missing(column) & (own == NO_RECORD), NO_RECORD)
 
 
 def _outcomes(
@@ -79,14 +73,13 @@ def _outcomes(
     """The value, status and answer of each cell of one column. `marks` are further columns about the same runs."""
     values, status = _values(sheet, column, rules)
     if status_column:
-        is_late = (status == "timeout") & values.notna()
-        status = stated_statuses(
-            sheet, status_column, status == "ok", rules.ok_statuses, rules.timeout_markers
-        )
-        # A runner kills a solver at the cutoff, and logs that as it would any failure.
-        status = status.mask((status == "other") & is_late, "timeout")
-        status = status.mask((status == "ok") & (values > rules.limit), "timeout")
+        status = _with_stated(sheet, status_column, values, status, rules)
     status = with_marks(sheet, status, marks, has_status=status_column is not None)
+    status = without_unanswered(sheet, status, marks, rules.ok_statuses)
+    if rules.is_quality:
+        # A timeout keeps its quality, which a wrong solution must not.
+        discredited = is_discredited(sheet, filter(None, [status_column, *marks]))
+        status = status.mask(discredited & (status == "timeout") & values.notna(), "other")
     solved = values[status == "ok"]
     if solved.isna().any():
         raise sheet.error(
@@ -98,10 +91,9 @@ def _outcomes(
         raise sheet.error(line, f"{column} is negative. {advice}")
     if rules.limit < np.inf:
         values = values.mask(status == "timeout", rules.limit)
-    stating = [
-        name for name in (status_column, *marks) if name and (name == status_column or kind_of_mark(name))
-    ]
-    return pd.DataFrame({"value": values, "runstatus": status, "answer": answers_in(sheet, stating)})
+    answers = answers_in(sheet, status_column, marks, status == "ok")
+    is_stated = status_column is not None or any(map(kind_of_mark, marks))
+    return pd.DataFrame({"value": values, "runstatus": status, "answer": answers, "is_stated": is_stated})
 
 
 def _value_column(sheet: Sheet, others: list[str], rules: RunRules) -> str:
@@ -116,36 +108,52 @@ def _value_column(sheet: Sheet, others: list[str], rules: RunRules) -> str:
     return candidates[0]
 
 
-def _describes(sheet: Sheet, column: str, key: str) -> bool:
+def _describes(sheet: Sheet, column: str, keys: pd.Series) -> bool:
     """Whether a column is about the instance or the algorithm, and so says nothing of a single run."""
-    return bool((sheet.cells[column].groupby(sheet.cells[key]).nunique() == 1).all())
+    return bool((sheet.cells[column].groupby(keys).nunique() == 1).all())
+
+
+def _status_column(sheet: Sheet, others: list[str], rules: RunRules) -> str | None:
+    if rules.status_column:
+        return sheet.column(rules.status_column)
+    value = sheet.find([rules.value_column]) if rules.value_column else None
+    for usual in STATUS_NAMES:
+        name = sheet.find([usual])
+        if name is None or name == value or name not in others:
+            continue
+        # A column called result may hold measurements.
+        if not (sheet.parsed(name).dropna() % 1 != 0).any():
+            return name
+    return None
 
 
 def _long(
-    sheet: Sheet, ids: str, algorithm: str, others: list[str], rules: RunRules
+    sheet: Sheet, ids: str, algorithm: Sequence[str], others: list[str], rules: RunRules
 ) -> tuple[pd.DataFrame, str]:
     others = [name for name in others if not is_row_number(sheet, name, ids)]
-    named_value = sheet.find([rules.value_column]) if rules.value_column else None
-    status = sheet.column(rules.status_column) if rules.status_column else sheet.find(STATUS_NAMES)
-    status = None if status == named_value else status
+    names = sheet.names(algorithm[0])
+    for part in algorithm[1:]:
+        names = (names + " " + sheet.cells[part]).str.strip()
+    status = _status_column(sheet, others, rules)
     value = _value_column(sheet, [name for name in others if name != status], rules)
     rest = [name for name in others if name not in (value, status)]
     marks = [
         name
         for name in rest
-        if kind_of_mark(name) or not any(_describes(sheet, name, k) for k in (ids, algorithm))
+        if kind_of_mark(name) or not any(_describes(sheet, name, k) for k in (sheet.cells[ids], names))
     ]
-    runs = _outcomes(sheet, value, status, marks, rules).assign(algorithm=sheet.names(algorithm))
+    runs = _outcomes(sheet, value, status, marks, rules).assign(algorithm=names)
     unused = [name for name in rest if not kind_of_mark(name) or truth_values(sheet, name) is None]
+    unused = [name for name in unused if kind_of_mark(name) not in ANSWER_NAMES]
     if unused:
         advice = "" if status else " If one tells failed runs from successful ones, name it with --status."
         warn(f"{sheet.source}: not used: {listing(unused)}.{advice}")
     for name in rules.algorithms:
         if name not in set(runs["algorithm"]):
             raise unknown("algorithm", name, runs["algorithm"].unique())
-    return runs[
-        runs["algorithm"].isin(rules.algorithms)
-    ] if rules.algorithms else runs, f"long, with {value} as the performance"
+    if rules.algorithms:
+        runs = runs[runs["algorithm"].isin(rules.algorithms)]
+    return runs, f"long, with {' and '.join(algorithm)} as the algorithm and {value} as the performance"
 
 
 def _wide(sheet: Sheet, ids: str, others: list[str], rules: RunRules) -> pd.DataFrame:
@@ -167,63 +175,12 @@ def _wide(sheet: Sheet, ids: str, others: list[str], rules: RunRules) -> pd.Data
     return pd.concat(tables)
 
 
-def _completed(sheet: Sheet, runs: pd.DataFrame, rules: RunRules) -> pd.DataFrame:
-    instances, algorithms = runs["instance_id"].unique(), runs["algorithm"].unique()
-    check_limit("algorithms", len(algorithms), sheet.source)
-    check_limit("runs", len(instances) * len(algorithms), sheet.source)
-    pairs = pd.MultiIndex.from_product([instances, algorithms], names=["instance_id", "algorithm"])
-    absent = pairs.difference(pd.MultiIndex.from_frame(runs[pairs.names]))
-    if absent.empty:
-        return runs
-    spellings: dict[str, str] = {}
-    for name in algorithms:
-        other = spellings.setdefault(unicodedata.normalize("NFKC", name).casefold().strip(". "), name)
-        if other != name:
-            raise InputError(
-                f"{sheet.source} lacks runs, and has both {other!r} and {name!r}. Spell them alike."
-            )
-    if rules.missing_runs != "timeout":
-        raise InputError(
-            f"{sheet.source} lacks {len(absent)} runs, such as {absent[0][1]!r} on {absent[0][0]!r}. "
-            "If they timed out, give --missing-runs timeout."
-        )
-    value = np.nan if rules.is_quality else rules.cutoff or np.nan
-    return pd.concat(
-        [runs, absent.to_frame(index=False).assign(repetition=1, value=value, runstatus="timeout")]
-    )
-
-
-def _check_cutoff(sheet: Sheet, runs: pd.DataFrame, rules: RunRules) -> None:
-    solved = runs.loc[runs["runstatus"] == "ok", "value"]
-    if solved.empty:
-        raise InputError(f"{sheet.source}: no run succeeded. Is the cutoff in the same unit as the runtimes?")
-    at_largest = runs.loc[
-        solved.index[solved == solved.max()], ["instance_id", "algorithm"]
-    ].drop_duplicates()
-    piled_up = len(at_largest) >= max(2, 0.01 * len(solved))
-    if rules.is_quality:
-        return
-    if not rules.cutoff and (piled_up or len(solved) < len(runs)):
-        sign = (
-            f"the largest value, {solved.max():g}, occurs again and again"
-            if piled_up
-            else "some runs failed or timed out"
-        )
-        raise InputError(
-            f"{sheet.source} seems to need a cutoff: {sign}. Give --cutoff SECONDS, or --quality if these are no runtimes."
-        )
-    if piled_up and solved.max() != rules.cutoff:
-        warn(
-            f"{sheet.source}: several runs took exactly {solved.max():g}. If they timed out, --cutoff is too high."
-        )
-
-
-def read_runs(sheet: Sheet, ids: str, algorithm: str | None, rules: RunRules) -> tuple[pd.DataFrame, str]:
-    """The runs, and the layout that they were found in."""
+def read_runs(sheet: Sheet, ids: str, algorithm: Sequence[str], rules: RunRules) -> tuple[pd.DataFrame, str]:
+    """The runs, and the layout that they were found in. `algorithm` are the columns that name it in a long table."""
     repetition = sheet.find(REPETITION_NAMES)
-    others = [
-        name for name in sheet.columns if name not in ("", ids, algorithm, repetition, sheet.find(["fold"]))
-    ]
+    expected = expected_column(sheet, [name for name in sheet.columns if name != rules.status_column])
+    taken = ("", ids, *algorithm, repetition, expected, sheet.find(["fold"]))
+    others = [name for name in sheet.columns if name not in taken]
     keys = pd.DataFrame(
         {"instance_id": sheet.names(ids), "repetition": sheet.names(repetition) if repetition else "1"}
     )
@@ -239,12 +196,12 @@ def read_runs(sheet: Sheet, ids: str, algorithm: str | None, rules: RunRules) ->
         raise sheet.error(
             run.name, f"a second run of {run['algorithm']!r} on {run['instance_id']!r}. {advice}"
         )
-    warn_of_disagreement(runs, sheet.source)
+    if expected:
+        runs = without_wrong_answers(sheet, runs, expected)
+    runs = without_contradictions(runs, sheet.source)
     runs["repetition"] = runs.groupby(["instance_id", "algorithm"]).cumcount().to_numpy() + 1
-    runs = _completed(sheet, runs, rules).reset_index(drop=True)
-    _check_cutoff(sheet, runs, rules)
+    runs = with_missing_runs(sheet, runs, rules)
+    check_cutoff(sheet.source, runs, rules)
+    if rules.limit < np.inf:
+        runs["value"] = runs["value"].fillna(rules.limit)
     return runs[["instance_id", "repetition", "algorithm", "value", "runstatus"]], layout
-
-
-def find_algorithm_column(sheet: Sheet, given: str | None) -> str | None:
-    return sheet.column(given) if given else sheet.find(_ALGORITHM_NAMES)

@@ -1,11 +1,13 @@
-"""What the words and flags beside a run say: whether it succeeded, how it failed, and what it answered."""
+"""What the words and flags beside a run say: whether it succeeded, and how it failed."""
 
+import re
 import shlex
 from collections.abc import Iterable
 
 import pandas as pd
 
 from asel.errors import InputError, listing, warn
+from asel.importing._missing import NO_RECORD
 from asel.scenario import RUN_STATUSES
 from asel.tables import MISSING, Sheet, plain_name
 
@@ -24,9 +26,21 @@ _BOOLEAN = _TRUTH | {"1": True, "0": False, "t": True, "f": False, "y": True, "n
 # 10 and 20 are the exit codes of SAT and QBF solvers.
 ANSWERS = _TRUTH | dict.fromkeys(["sat", "satisfiable", "holds", "10"], True)
 ANSWERS |= dict.fromkeys(["unsat", "unsatisfiable", "violated", "20"], False)
+# An optimiser that found a solution contradicts one that says there is none.
+ANSWERS |= dict.fromkeys(["optimal", "optimum", "optimum_found", "optimal_solution", "all_solutions"], True)
+ANSWERS |= {"satisfied": True, "feasible": True, "infeasible": False}
+# A prover shows a theorem by refuting its negation.
+ANSWERS |= {"countersatisfiable": True, "theorem": False, "contradictoryaxioms": False}
+# Tools add details to a status, as in `timeout (cpu)`, `TIME_LIMIT`, `starexec-unknown` and `false(reach)`.
+_LONG_FORMS = {
+    "timeout": re.compile(r"timeout_?\(.*|((cpu|wall)_?)?time_?limit(_(exceeded|reached))?"),
+    "memout": re.compile(r"memout_?\(.*|mem(ory)?_?limit(_(exceeded|reached))?"),
+    "unknown": re.compile(r".+_unknown|unknown_?\(.*"),
+    "false": re.compile(r"false\(.*\)"),
+}
 
-_ANSWER_NAMES = ("result", "answer", "verdict")
-_EXIT_NAMES = ("exit_code", "exitcode", "return_code", "returncode", "exit", "exit_status")
+ANSWER_NAMES = ("result", "answer", "verdict")
+EXIT_NAMES = ("exit_code", "exitcode", "return_code", "returncode", "exit", "exit_status")
 _SUCCESS_NAMES = ("success", "solved", "ok", "successful", "finished", "completed", "correct", "valid")
 _FAILURE_NAMES = {
     **dict.fromkeys(["timeout", "timed_out", "timedout", "time_out", "censored"], "timeout"),
@@ -44,10 +58,10 @@ STATUS_NAMES = (
     "solved",
     "answer",
     "verdict",
-    *_EXIT_NAMES[:4],
+    *EXIT_NAMES[:4],
 )
 FLAG_NAMES = (*_SUCCESS_NAMES, *_FAILURE_NAMES)
-MARK_NAMES = tuple(dict.fromkeys([*STATUS_NAMES, *FLAG_NAMES, *_EXIT_NAMES, "outcome", "state"]))
+MARK_NAMES = tuple(dict.fromkeys([*STATUS_NAMES, *FLAG_NAMES, *EXIT_NAMES, "outcome", "state"]))
 
 
 def kind_of_mark(column: str) -> str:
@@ -56,6 +70,16 @@ def kind_of_mark(column: str) -> str:
     found = [kind for kind in MARK_NAMES if name.endswith(f"_{kind}") or name == kind]
     found = found or [kind for kind in MARK_NAMES if name.startswith(f"{kind}_")]
     return max(found, key=len, default="")
+
+
+def _short_form(word: str) -> str:
+    return next((short for short, pattern in _LONG_FORMS.items() if pattern.fullmatch(word)), word)
+
+
+def status_words(sheet: Sheet, column: str) -> pd.Series:
+    """The cells in plain spelling, without the details that tools add."""
+    words = sheet.words(column)
+    return words.map({word: _short_form(word) for word in words.unique()}).astype(object)
 
 
 def truth_values(sheet: Sheet, column: str) -> pd.Series | None:
@@ -80,15 +104,10 @@ def _meaning_of_false(sheet: Sheet, column: str, looks_solved: pd.Series) -> str
     doubtful = words.isin(["false", "no"]) & looks_solved
     if kind in _SUCCESS_NAMES or not doubtful.any():
         return "other"
-    if words.isin(FAILURE_WORDS).any():
+    if status_words(sheet, column).isin(FAILURE_WORDS).any():
         return "ok"
     line = words.index[doubtful][0]
     false, true = sheet.cells.loc[line, column], "true" if words[line] == "false" else "yes"
-    if kind not in _ANSWER_NAMES:
-        warn(
-            f"{sheet.source}: {false} in {column} counts as failed. If it is an answer, give --ok-status {true},{false}."
-        )
-        return "other"
     raise sheet.error(
         line,
         f"is {false!r} in {column} an answer or a failure? "
@@ -102,7 +121,8 @@ def stated_statuses(
     """One of ASlib's statuses for each row. `looks_solved` marks the runs with a value within the cutoff."""
     sheet.refuse_error_cells(column)
     words = sheet.words(column)
-    statuses = words.map(STATUS_OF | dict.fromkeys(map(plain_name, timeout_words), "timeout")).astype(object)
+    statuses = status_words(sheet, column).map(STATUS_OF).astype(object)
+    statuses = statuses.mask(words.isin(list(map(plain_name, timeout_words))), "timeout")
     successes = list(map(plain_name, ok_words))
     if successes:
         return statuses.replace("ok", "other").fillna("other").mask(words.isin(successes), "ok")
@@ -121,19 +141,10 @@ def stated_statuses(
     return statuses
 
 
-def answers_in(sheet: Sheet, columns: Iterable[str]) -> pd.Series:
-    """True, False or NaN, from the first of these columns that has an answer for the row."""
-    answers = pd.Series(None, sheet.cells.index, dtype=object)
-    for column in columns:
-        if kind_of_mark(column) not in FLAG_NAMES:
-            answers = answers.fillna(sheet.words(column).map(ANSWERS))
-    return answers
-
-
 def _doubtful_rows(sheet: Sheet, column: str, has_status: bool) -> pd.Series:
     """Where a column of unknown meaning may say that a run failed."""
     words, kind = sheet.words(column), kind_of_mark(column)
-    if kind in _EXIT_NAMES and not has_status:
+    if kind in EXIT_NAMES and not has_status:
         return ~words.isin(["0", "10", "20", "30", *MISSING]) & (words.nunique() > 1)
     if kind == "error" and sheet.numeric_share(column) < 0.5:
         return ~sheet.is_missing(column)
@@ -148,8 +159,8 @@ def with_marks(sheet: Sheet, statuses: pd.Series, columns: Iterable[str], has_st
     for column in columns:
         kind = kind_of_mark(column)
         marked = _from_flag(sheet, column)
-        if marked is None and kind in (*STATUS_NAMES, "outcome", "state") and kind not in _EXIT_NAMES:
-            marked = sheet.words(column).map(STATUS_OF)
+        if marked is None and kind in (*STATUS_NAMES, "outcome", "state") and kind not in EXIT_NAMES:
+            marked = status_words(sheet, column).map(STATUS_OF)
         if marked is not None:
             fails = marked.notna() & (marked != "ok")
             newly = int((fails & (statuses == "ok")).sum())
@@ -157,7 +168,7 @@ def with_marks(sheet: Sheet, statuses: pd.Series, columns: Iterable[str], has_st
                 warn(
                     f"{sheet.source}: {column} marks {newly} more runs as failed. If it does not, give --ignore."
                 )
-            statuses = statuses.mask(fails & statuses.isin(["ok", "other"]), marked)
+            statuses = statuses.mask(fails & statuses.isin(["ok", "other", NO_RECORD]), marked)
         elif (_doubtful_rows(sheet, column, has_status) & (statuses == "ok")).any():
             raise InputError(
                 f"{sheet.source}: does {column} mark failed runs? It holds {listing(sheet.cells[column].unique(), 4)}. "
@@ -167,13 +178,12 @@ def with_marks(sheet: Sheet, statuses: pd.Series, columns: Iterable[str], has_st
     return statuses
 
 
-def warn_of_disagreement(runs: pd.DataFrame, source: str) -> None:
-    answered = runs[(runs["runstatus"] == "ok") & runs["answer"].notna()]
-    counts = answered.groupby("instance_id", sort=False)["answer"].nunique()
-    disputed = counts.index[counts > 1]
-    if len(disputed):
-        sides = answered[answered["instance_id"] == disputed[0]].drop_duplicates("answer")["algorithm"]
-        warn(
-            f"{source}: the solvers disagree on the answer to {listing(disputed)}; on the first, {' and '.join(sides)} do. "
-            "Both count as solved. Give a wrong answer the status `wrong`."
-        )
+def is_discredited(sheet: Sheet, columns: Iterable[str]) -> pd.Series:
+    """Where these columns say that what a run gave is wrong, rather than that it did not finish."""
+    discredited = pd.Series(False, sheet.cells.index)
+    for column in columns:
+        discredited |= sheet.words(column).isin(["wrong", "incorrect", "invalid"])
+        flagged = _from_flag(sheet, column)
+        if flagged is not None and kind_of_mark(column) in ("correct", "valid", "wrong"):
+            discredited |= flagged == "other"
+    return discredited

@@ -49,6 +49,8 @@ class Sheet:
     raw_names: bool = True
     # Where each column is in the file, from 0.
     positions: dict[str, int] = field(default_factory=dict)
+    # The columns that a DataFrame declared to hold categories, whatever their levels look like.
+    categorical: frozenset[str] = frozenset()
 
     @classmethod
     def of_frame(cls, frame: pd.DataFrame, label: str) -> "Sheet":
@@ -59,7 +61,13 @@ class Sheet:
         if frame.empty or not frame.columns.is_unique:
             raise InputError(f"{label} needs rows, and columns with distinct names.")
         cells = frame.astype(object).map(_as_text).astype(object)
-        return cls(label, cells.set_axis(range(1, len(frame) + 1)).rename(columns=str))
+        categorical = frame.select_dtypes("category").columns
+        for name in categorical:
+            # Beside a missing value, pandas would turn the level 1 into 1.0.
+            levels = np.array([*map(_as_text, frame[name].cat.categories), ""], dtype=object)
+            cells[name] = pd.Series(levels[frame[name].cat.codes], cells.index, dtype=object)
+        cells = cells.set_axis(range(1, len(frame) + 1)).rename(columns=str)
+        return cls(label, cells, categorical=frozenset(map(str, categorical)))
 
     @property
     def columns(self) -> list[str]:
@@ -80,9 +88,9 @@ class Sheet:
     def with_columns(self, names: Mapping[str, str]) -> "Sheet":
         """These columns alone, each under its new name."""
         positions = {new: self.positions[old] for old, new in names.items() if old in self.positions}
-        return replace(
-            self, cells=self.cells[list(names)].set_axis(list(names.values()), axis=1), positions=positions
-        )
+        categorical = frozenset(new for old, new in names.items() if old in self.categorical)
+        cells = self.cells[list(names)].set_axis(list(names.values()), axis=1)
+        return replace(self, cells=cells, positions=positions, categorical=categorical)
 
     def without(self, names: Iterable[str]) -> "Sheet":
         return replace(self, cells=self.cells.drop(columns=list(names)))

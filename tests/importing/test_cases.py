@@ -14,66 +14,7 @@ import pandas as pd
 import pytest
 
 import asel
-
-ALPHA = [3.5, 40.25, 7.5, 60.0, 12.5, 2.25]
-BETA = [30.5, 4.25, 60.0, 9.5, 1.5, 22.75]
-IDS = [f"t{n}" for n in range(6)]
-WIDE = pd.DataFrame({"instance": IDS, "alpha": ALPHA, "beta": BETA})
-LONG = WIDE.melt("instance", var_name="solver", value_name="runtime")
-FAILED = LONG["runtime"] == 60
-# The two failures look like quick runs, unless a flag is heeded.
-QUICK = LONG.assign(runtime=LONG["runtime"].mask(FAILED, 0.5))
-QUICK_WIDE = WIDE.replace(60.0, 0.5)
-FEATURES = pd.DataFrame({"instance": IDS, "size": [5, 9, 2, 7, 4, 8]})
-
-
-@pytest.fixture
-def imported(cli, tmp_path):
-    def run(runs, *arguments, features=FEATURES):
-        paths = []
-        for name, table in (("runs.csv", runs), ("features.csv", features)):
-            if isinstance(table, pd.DataFrame | str):
-                text = table if isinstance(table, str) else table.to_csv(index=False)
-                table = tmp_path / name
-                table.write_text(text, encoding="utf-8")
-            paths.append(table)
-        limit = [] if "--quality" in arguments else ["--cutoff", 60]
-        return cli(
-            "import",
-            "--performance",
-            paths[0],
-            "--features",
-            paths[1],
-            *limit,
-            "--out",
-            tmp_path / "s",
-            *arguments,
-        )
-
-    return run
-
-
-@pytest.fixture
-def assert_usual(tmp_path):
-    def check(run, algorithms=("alpha", "beta"), timeouts=2):
-        assert run.status == 0, run.err
-        scenario = asel.read_scenario(tmp_path / "s")
-        assert (len(scenario.instances), scenario.algorithms) == (6, algorithms)
-        assert (scenario.runs["runstatus"] == "timeout").sum() == timeouts
-        assert list(scenario.features.select_dtypes("number")) == ["size"]
-        table = asel.benchmark(scenario, ["vbs", "sbs-par10"], average="instances").table
-        assert table["par10"].tolist() == pytest.approx([4.75, 111.0])
-
-    return check
-
-
-@pytest.fixture
-def case(imported, shared):
-    def run(name, *arguments):
-        folder = shared / "cases" / name
-        return imported(next(folder.glob("runs.*")), *arguments, features=folder / "features.csv")
-
-    return run
+from tests.importing.usual import ALPHA, BETA, FAILED, FEATURES, IDS, LONG, QUICK, QUICK_WIDE, WIDE
 
 
 @pytest.mark.parametrize(
@@ -82,7 +23,6 @@ def case(imported, shared):
         ("index-column", [], "row numbers: s."),
         ("true-false-answers", [], ""),
         ("killed-at-cutoff", ["--status", "exit", "--ok-status", "10,20"], ""),
-        ("answers-disagree", ["--ok-status", "SAT,UNSAT"], "disagree on the answer to t1;"),
         ("verdict-column", [], "row numbers: verdict."),
         ("instances-plural", [], "Source"),
         ("sparkle-table", [], ""),
@@ -272,7 +212,7 @@ def test_sparkle_with_statuses_appended_rows_and_features(imported, assert_usual
         index=False, header=False
     )
     assert (
-        "line 5: beta c1 was not run"
+        "'beta c1' on 't0' (empty in line 5)"
         in imported(re.sub(r"(PAR10,t0,1,,|status:metric,t0).*\n", "", runs), features=features).err
     )
     assert_usual(imported(runs, features=features), ("alpha", "beta c1"), timeouts=0)

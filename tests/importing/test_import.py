@@ -49,7 +49,7 @@ def assert_as_clean(scenario):
         lambda text: "\n".join(",".join(line.split(",")[::-1]) for line in text.splitlines()),
         *(
             lambda text, marker=marker: text.replace("timeout", marker)
-            for marker in ("TO", "inf", "", "100", "1e3")
+            for marker in ("TO", "inf", "100", "1e3")
         ),
     ],
 )
@@ -82,7 +82,7 @@ def test_long_runs_markers_workbooks_and_frames(imported, tmp_path):
         ({"features": FEATURES.replace(",p", ",6%")}, "kind is '6%'"),
         ({"cutoff": None}, "seems to need a cutoff.*`cutoff`"),
         ({"runs": "id,a,b\n007,1,60\n7,60,2\nx,3,60\n", "cutoff": None}, "60, occurs again"),
-        ({"runs": RUNS.replace("007", "07")}, "do not join.*drop_unmatched=True"),
+        ({"runs": RUNS.replace("007", "y")}, "do not join.*drop_unmatched=True"),
         ({"runs": RUNS + "x,4,4\n"}, "line 5: a second run of 'a' on 'x'"),
         ({"features": FEATURES + "7,1,p\n"}, "line 5: '7' is also on line 3"),
         ({"runs": RUNS.replace("timeout", "DNF")}, "line 2: b is 'DNF'.*`timeout_marker`"),
@@ -133,7 +133,10 @@ def test_a_real_scenario_through_csv(cli, shared, tmp_path, layout):
     for name, table in (tables | {"costs": original.feature_costs.reset_index()}).items():
         table.to_csv(tmp_path / name, index=False)
     files = [f"--{name}={tmp_path / name}" for name in (*tables, "costs")]
-    assert "876" in cli("import", *files, "--cutoff", 2100, "--out", tmp_path / "s").out
+    assert (
+        "876"
+        in cli("import", *files, "--missing-runs", "timeout", "--cutoff", 2100, "--out", tmp_path / "s").out
+    )
     before, after = (
         asel.benchmark(each, ["vbs", "py.regr.rpart"]).predictions for each in (original, tmp_path / "s")
     )

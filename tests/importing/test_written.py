@@ -15,7 +15,7 @@ NAMES = ["n", "y", "horn %", "1e3", "it's", "null"]
 @pytest.fixture
 def written(tmp_path):
     runs = pd.DataFrame(
-        {"id": IDS, "no": [1.5, "crash", 3, 4, 60, 6], "my solver": [2.5, 2, "memout", 1, 1, ""]}
+        {"id": IDS, "no": [1.5, "crash", 3, 4, 60, 6], "my solver": [2.5, 2, "memout", 1, 1, "timeout"]}
     )
     features = pd.DataFrame({"id": IDS, **{name: [n, 2.5, None, 4, 9, 1] for n, name in enumerate(NAMES)}})
     asel.import_scenario(runs, features.assign(fold=[0, 5, 9] * 2), cutoff=60, out=tmp_path / "s")

@@ -2,8 +2,6 @@
 
 from dataclasses import dataclass
 
-from asel.errors import InputError
-from asel.importing._runs import RunRules
 from asel.tables import Sheet
 
 
@@ -18,13 +16,3 @@ class KnownRuns:
 
 def status_column(algorithm: str) -> str:
     return f"{algorithm} status"
-
-
-def allow_missing_run(source: object, line: int, algorithm: str, rules: RunRules) -> None:
-    """These tools leave a cell empty where a run was never made, which is no timeout unless the user says so."""
-    is_wanted = not rules.algorithms or algorithm in rules.algorithms
-    if is_wanted and rules.missing_runs != "timeout":
-        raise InputError(
-            f"{source}, line {line}: {algorithm} was not run. Leave it out with --algorithms A,B, "
-            "or give --missing-runs timeout."
-        )

@@ -1,7 +1,7 @@
 """MATILDA's metadata.csv, of instance space analysis: one table with the columns feature_NAME and algo_NAME."""
 
 from asel.errors import InputError
-from asel.importing._runs import RunRules
+from asel.importing._rules import RunRules
 from asel.importing.layouts._known import KnownRuns
 from asel.tables import Sheet
 

@@ -3,8 +3,8 @@
 from collections import Counter
 
 from asel.errors import InputError, listing, unknown
-from asel.importing._runs import RunRules
-from asel.importing.layouts._known import KnownRuns, allow_missing_run, status_column
+from asel.importing._rules import RunRules
+from asel.importing.layouts._known import KnownRuns, status_column
 from asel.tables import Grid, Row, Sheet, sheet_under
 
 _KEYS = ["objective", "instance", "run"]
@@ -83,10 +83,8 @@ def read_runs(grid: Grid, rules: RunRules, maximize: bool) -> KnownRuns | None:
             continue
         statuses = merged.get(("status:metric", instance, run), (line, [""] * len(cells)))[1]
         row = [instance, run]
-        for algorithm, column in columns.items():
-            if not cells[column] and not statuses[column]:
-                allow_missing_run(grid.path, line, algorithm, rules)
-            row += [cells[column], statuses[column] or ("ok" if cells[column] else "timeout")]
+        for column in columns.values():
+            row += [cells[column], statuses[column] or ("ok" if cells[column] else "")]
         table.append((line, row))
     names = [name for algorithm in columns for name in (algorithm, status_column(algorithm))]
     sheet = sheet_under(grid, (grid.rows[depth - 1][0], ["instance", "repetition", *names]), table)
