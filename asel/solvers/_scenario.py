@@ -67,11 +67,7 @@ def _run_table(portfolio: Portfolio, runs: Mapping[Piece, Run], measure: Measure
         value = seconds if measure.is_runtime else run.quality
         rows.append((piece.instance, piece.repetition, piece.name, value, run.status))
     table = pd.DataFrame(rows, columns=["instance_id", "repetition", "algorithm", measure.name, "runstatus"])
-    values = table[measure.name].astype(float)
-    # Other tools expect no gap here. A failed run gets the worst value, which changes no score.
-    filled = values.fillna(values.min() if measure.maximize else values.max())
-    # But a timeout's value counts as the quality that it reached, so one that reached none keeps its gap.
-    table[measure.name] = filled.where(table["runstatus"] != "timeout", values)
+    table[measure.name] = table[measure.name].astype(float)
     return table.sort_values(["instance_id", "algorithm", "repetition"], ignore_index=True)
 
 
