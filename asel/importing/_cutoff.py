@@ -72,7 +72,8 @@ def _refuse_piles(source: str, solved: pd.DataFrame, rules: RunRules) -> None:
 def check_cutoff(source: str, runs: pd.DataFrame, rules: RunRules) -> None:
     """Refuses runtimes that need a cutoff, or a lower one. `is_stated` marks runs whose success the table asserts."""
     solved = runs[runs["runstatus"] == "ok"]
-    if solved.empty:
+    was_stopped_with_value = (runs["runstatus"] == "timeout") & runs["value"].notna()
+    if solved.empty and not (rules.is_quality and was_stopped_with_value.any()):
         raise InputError(f"{source}: no run succeeded. Is the cutoff in the same unit as the runtimes?")
     if rules.is_quality:
         return

@@ -114,6 +114,19 @@ def feature_table(file: Arff, key: str, problems: Problems, part: Part = ALWAYS)
     return pd.DataFrame(columns, index=rows.index).set_axis(pd.Index(rows[key], dtype=object))
 
 
+def _check_without_successes(
+    file: Arff, runs: pd.DataFrame, measures: Sequence[Measure], problems: Problems
+) -> None:
+    """Anytime solvers may all be stopped at the cutoff with a quality in hand. Nothing else is then of use."""
+    stopped = runs[runs["runstatus"] == "timeout"]
+    unusable = []
+    for measure in measures:
+        if measure.is_runtime or measure.name not in runs or stopped[measure.name].isna().all():
+            unusable.append(("measure", measure.name))
+    for part in [ALWAYS] if len(unusable) == len(measures) else unusable:
+        problems.add(file.path, None, "no run has the status 'ok'.", part)
+
+
 def run_table(file: Arff, measures: Sequence[Measure], problems: Problems) -> pd.DataFrame:
     rows = keyed_rows(file, ["instance_id", "algorithm"], problems)
     if "runstatus" not in file.attributes:
@@ -126,8 +139,6 @@ def run_table(file: Arff, measures: Sequence[Measure], problems: Problems) -> pd
         file.path, ((line, "a run without a status counts as failed.") for line in unstated), NEVER
     )
     ok = runs["runstatus"] == "ok"
-    if not ok.any():
-        problems.add(file.path, None, "no run has the status 'ok'.")
     columns = value_columns(file)
     spelled = {new: old for old, new in respelled(columns, [measure.name for measure in measures]).items()}
     for measure in measures:
@@ -144,6 +155,8 @@ def run_table(file: Arff, measures: Sequence[Measure], problems: Problems) -> pd
         if measure.is_runtime:
             negative = values[ok & (values < 0)].items()
             problems.add_each(file.path, ((n, f"the runtime {v:g} is negative.") for n, v in negative), part)
+    if not ok.any():
+        _check_without_successes(file, runs, measures, problems)
     return runs
 
 

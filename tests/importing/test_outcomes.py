@@ -165,3 +165,11 @@ def test_an_anytime_solver_keeps_its_quality_and_a_run_without_one_gets_none(tmp
 def test_a_wrong_solution_at_the_cutoff_is_no_timeout():
     runs = QUICK.assign(status=np.where(FAILED, "timeout", "ok"), valid=QUICK.index != 3)
     assert failures(asel.import_scenario(runs, FEATURES, quality=True)) == TIMEOUTS | {"alpha t3": "other"}
+
+
+def test_anytime_solvers_that_were_all_stopped_make_a_scenario(tmp_path):
+    asel.import_scenario(LONG.assign(status="timeout"), FEATURES, quality=True, out=tmp_path / "s")
+    runs = asel.read_scenario(tmp_path / "s").runs
+    assert (set(runs["runstatus"]), runs["performance"].tolist()) == ({"timeout"}, ALPHA + BETA)
+    with pytest.raises(asel.InputError, match="no run succeeded"):
+        asel.import_scenario(LONG.assign(status="timeout"), FEATURES, cutoff=60)
