@@ -19,6 +19,8 @@ from asel.importing._statuses import (
 from asel.tables import Sheet, plain_name
 
 _EXIT_CODES = ("10", "20")
+# Answers that mean nothing else, whatever their column is called.
+_UNMISTAKABLE = ("sat", "unsat", "satisfiable", "unsatisfiable", "theorem", "countersatisfiable")
 _EXPECTED_NAME = re.compile(
     r"(.*[._])?expected.*|(ground_?)?truth"
     r"|(true|known|correct|reference|benchmark|instance)[._]?(answer|result|status|verdict)"
@@ -58,7 +60,7 @@ def _holds_answers(sheet: Sheet, column: str, is_solved: pd.Series) -> bool:
     if _is_flag(sheet, column, is_solved):
         return False
     words = status_words(sheet, column)[is_solved]
-    if words.isin(["sat", "unsat", "satisfiable", "unsatisfiable"]).mean() >= 0.5:
+    if words.isin(_UNMISTAKABLE).mean() >= 0.25:
         return True
     return kind_of_mark(column) in ANSWER_NAMES and not sheet.is_missing(column)[is_solved].all()
 

@@ -28,7 +28,7 @@ def test_the_shared_case_of_a_run_without_an_answer(case, assert_usual, tmp_path
     [
         ("result", "sat", "--"),
         ("Answer", "UNSAT", ""),
-        ("result", "Theorem", "GaveUp"),
+        ("SZSStatus", "Theorem", "GaveUp"),
         ("output", "sat", "?"),
     ],
 )
