@@ -19,7 +19,9 @@ def test_baselines(shared):
     reference = pd.read_csv(shared / "reference/baselines.csv")
     assert reference["scenario"].nunique() == 16
     for name, expected in reference.groupby("scenario"):
-        table = asel.benchmark(shared / "aslib" / name, list(expected["model"]), average="instances").table
+        table = asel.benchmark(
+            shared / "aslib" / name, list(expected["model"]), average="instances", impute="all"
+        ).table
         assert_same_metrics(table, expected, ["success", "par10", "mcp", "performance"])
 
 
@@ -36,7 +38,11 @@ def test_the_published_table(shared, backend):
     assert len(exact) >= 6
     for name, expected in exact.groupby("scenario"):
         results = asel.benchmark(
-            shared / "aslib" / name, list(expected["model"]), average="instances", all_features=True
+            shared / "aslib" / name,
+            list(expected["model"]),
+            average="instances",
+            all_features=True,
+            impute="all",
         )
         assert_same_metrics(results.table, expected, ["success", "par10", "mcp"])
 
@@ -62,7 +68,8 @@ def test_llamas_picks(shared, name, backend):
     for column in columns:
         model, weights = column.removesuffix("+weights"), column.endswith("+weights")
         assert (
-            picks(asel.benchmark(scenario, model, weights=weights)).to_dict() == recorded[column].to_dict()
+            picks(asel.benchmark(scenario, model, weights=weights, impute="all")).to_dict()
+            == recorded[column].to_dict()
         ), column
 
 

@@ -8,7 +8,7 @@ import pytest
 
 @pytest.mark.weka
 @pytest.mark.mlr
-@pytest.mark.parametrize("release", ["ff56b02"])
+@pytest.mark.parametrize("release", ["ff56b02", "9db47c1"])
 def test_released_scripts_and_files_still_work(shared, release):
     folder = shared / "released"
     run = subprocess.run(

@@ -9,7 +9,7 @@ import asel
 from asel.cli._options import Format, Formatted, Models, Out, RawNames, ScenarioArgument, Suite, with_options
 from asel.cli._printing import print_table
 from asel.errors import FitError
-from asel.options import ParallelTaskOptions, TaskOptions
+from asel.options import ParallelTaskOptions, TaskOptions, as_in_2014
 
 
 @with_options(ParallelTaskOptions)
@@ -50,7 +50,7 @@ def export(
     if model is None:
         asel.write_llama(scenario, out, algorithm_features=algorithm_features, **options)
         return
-    results = asel.benchmark(scenario, model, **options)
+    results = asel.benchmark(scenario, model, **as_in_2014(options))
     if results.predictions.empty:
         raise FitError(f"{model} failed, so nothing was written.")
     asel.write_llama(results, out)

@@ -1,5 +1,6 @@
 """Commands that benchmark."""
 
+import sys
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -63,6 +64,8 @@ def run(
         options |= {"suite": suite, "test": test, "out": out, "redo": redo or (), "raw_names": raw_names}
         results = asel.benchmark(scenarios or [], models, **options)
     print_results(results.table, style, raw_names)
+    if results.record["settings"]["impute"] == "all":
+        print("note: these figures follow the 2014 protocol (--impute all).", file=sys.stderr)
     if results.record["settings"]["groups"] is None and not test:
         note_families({name: facts["folders"] for name, facts in results.record["scenarios"].items()})
     raise Exit(2 if results.left_out else int(results.table["error"].notna().any()))

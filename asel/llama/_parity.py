@@ -19,7 +19,7 @@ from asel.llama._compare import Difference, LlamaRun, compare_with_llama, least_
 from asel.llama._defects import known_defect, repair_note
 from asel.llama._plan import Plan, llama_plan
 from asel.models import ModelLike, labelled, resolve, suite_models
-from asel.options import ParallelTaskOptions, Settings, execution_of, public
+from asel.options import ParallelTaskOptions, Settings, as_in_2014, execution_of, public
 from asel.scenario import Scenario
 from asel.selectors import Baseline, Joint, Selector, all_parts
 from asel.study import ScenarioLike, checked, run_record, task_from
@@ -186,7 +186,7 @@ def parity(
     Returns:
         The verdicts, with `table`, `differences` and `passed`.
     """
-    task, settings = task_from(scenario, options)
+    task, settings = task_from(scenario, as_in_2014(options))
     r_task(task)
     untouched = _untouched_file(scenario, task, settings)
     named = labelled(models)
@@ -199,7 +199,7 @@ def parity(
         isinstance(part, Joint) for model in resolved.values() for part in all_parts(model)
     ):
         # LLAMA drops the algorithms that have no features, so both sides must.
-        task, settings = task_from(scenario, {**options, "algorithms": list(described.index)})
+        task, settings = task_from(scenario, {**as_in_2014(options), "algorithms": list(described.index)})
     for label, model in resolved.items():
         try:
             llama_plan(model, task)

@@ -6,6 +6,7 @@ from ._keywords import RunOptions as RunOptions
 from ._keywords import ScoreOptions as ScoreOptions
 from ._keywords import StepOptions as StepOptions
 from ._keywords import TaskOptions as TaskOptions
+from ._keywords import as_in_2014 as as_in_2014
 from ._keywords import execution_of as execution_of
 from ._keywords import public as public
 from ._keywords import settings_of as settings_of

@@ -22,7 +22,7 @@ class FitOptions(TypedDict, total=False):
     measure: str | None
     steps: Names
     all_features: bool
-    impute: str
+    impute: str | None
     weights: bool
     repeated_runs: str
     seed: int
@@ -66,6 +66,11 @@ class RunOptions(ScoreOptions, ExecutionOptions, total=False):
 
 def settings_of(options: Mapping[str, Any]) -> Settings:
     return Settings(**{each.name: options[each.name] for each in fields(Settings) if each.name in options})
+
+
+def as_in_2014(options: Mapping[str, Any]) -> dict[str, Any]:
+    """The options under the original protocol, unless the user has chosen otherwise."""
+    return {**options, "impute": options.get("impute") or "all"}
 
 
 def execution_of(options: Mapping[str, Any]) -> Execution:

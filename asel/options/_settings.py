@@ -43,8 +43,11 @@ class Settings:
     measure: str | None = _option(None, "The performance measure. Default: the scenario's first.", "M")
     steps: Names = _option(None, "The feature steps to use and pay for.", "A,B", str | None)
     all_features: bool = _option(False, "Give learners every feature, but charge only the chosen steps.")
-    impute: str = _option(
-        "all", "Fill in missing features from all rows, or from training rows.", "all|train"
+    impute: str | None = _option(
+        None,
+        "Learn fill-in values and the penalty from training rows, or from all rows as in 2014. "
+        "Default: train, but all for the suite aslib-2014, parity and export.",
+        "train|all",
     )
     weights: bool = _option(False, "Weigh instances by what a wrong pick costs.")
     repeated_runs: str = _option("skip", "Leave out or average repeated algorithm runs.", "skip|mean")
@@ -72,7 +75,7 @@ class Settings:
     def __post_init__(self) -> None:
         for step in name_list(self.without) or ():
             check_choice("without", step, ADDED_STEPS)
-        check_choice("impute", self.impute, ("all", "train"))
+        check_choice("impute", self.impute or "train", ("train", "all"))
         check_choice("repeated_runs", self.repeated_runs, ("skip", "mean"))
         check_choice("average", self.average, ("folds", "instances"))
         check_integer("seed", self.seed, 0, 10**9)
@@ -88,6 +91,7 @@ class Settings:
     def _plain_values(self) -> dict[str, Any]:
         """In one form each, so that equal settings compare equal and can be written as JSON."""
         plain: dict[str, Any] = {"seed": int(self.seed), "seeds": int(self.seeds)}
+        plain["impute"] = self.impute or "train"
         for name in ("all_features", "weights", "drop_unsolved", "ranking", "as_llama", "normalize"):
             check_switch(name, getattr(self, name))
             plain[name] = bool(getattr(self, name))

@@ -22,7 +22,7 @@ from asel.evaluation import (
 )
 from asel.jobs import executor
 from asel.models import ModelLike, fingerprint, labelled, resolve, suite_models
-from asel.options import RunOptions, Settings, execution_of, public, settings_of
+from asel.options import RunOptions, Settings, as_in_2014, execution_of, public, settings_of
 from asel.scenario import Scenario, train_and_test
 from asel.selectors import Baseline, Selector, VirtualBest, all_parts
 from asel.study._sources import ScenarioLike, checked, open_scenario
@@ -147,8 +147,9 @@ def benchmark(
         >>> asel.benchmark("sparse-solvers", ["vbs", "sbs-par10"]).table["gap_closed"].tolist()
         [1.0, 0.0]
     """
-    settings, named = settings_of(options), labelled(models)
+    named = labelled(models)
     suites = name_list(suite) or (() if named else ("default",))
+    settings = settings_of(as_in_2014(options) if "aslib-2014" in suites else options)
     given = {name: name for each in suites for name in suite_models(each)} | named
     sources = [scenario] if isinstance(scenario, Scenario | str | os.PathLike) else list(scenario)
     with ExitStack() as stack:

@@ -9,7 +9,7 @@ from asel.common import PathLike, replacing
 from asel.errors import InputError, require, unknown
 from asel.evaluation import Results
 from asel.exchange import llama_data_bytes, llama_model_bytes
-from asel.options import TaskOptions, public
+from asel.options import TaskOptions, as_in_2014, public
 from asel.study._sources import ScenarioLike, task_from
 
 
@@ -19,7 +19,7 @@ def _serialised(
     if not isinstance(source, Results):
         if model is not None:
             raise InputError("A model's picks come from results: pass what asel.benchmark returned.")
-        return llama_data_bytes(task_from(source, options)[0], described)
+        return llama_data_bytes(task_from(source, as_in_2014(options))[0], described)
     labels = source.predictions["model"].unique().tolist()
     if model not in labels and (model is not None or len(labels) != 1):
         raise unknown("model", model, labels)

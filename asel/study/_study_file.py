@@ -8,7 +8,7 @@ from typing import Any
 import tomli_w
 
 from asel.common import TomlFile, write_text
-from asel.errors import InputError
+from asel.errors import InputError, warn
 from asel.evaluation import RunFolder
 from asel.models import suite_models
 from asel.options import FIELDS, Settings
@@ -105,5 +105,11 @@ def read_study(path: Path) -> dict[str, Any]:
             Settings(**{name: content[name]})
         except InputError as error:
             raise file.error(name, str(error)) from None
+    if "impute" not in content:
+        content["impute"] = "all"
+        warn(
+            f"{path} does not name impute, so it follows the 2014 protocol, which lets test rows into training. "
+            'For a new study, add impute = "train".'
+        )
     content["scenarios"] = [_located(each, path) for each in content["scenarios"]]
     return content | {"test": _located(content["test"], path) if "test" in content else None}

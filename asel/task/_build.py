@@ -171,7 +171,7 @@ def make_task(scenario: Scenario, settings: Settings, held_out: bool = False) ->
         ),
         preparation=Preparation(
             settings.all_features,
-            settings.impute,
+            str(settings.impute),
             settings.weights,
             settings.steps is not None,
             settings.switched_off,

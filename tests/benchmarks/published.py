@@ -9,7 +9,7 @@ if __name__ == "__main__":
     )
     worst = 0
     for name, published in reference("published-2014.csv").query("exact").groupby("scenario"):
-        options = {"average": "instances", "all_features": True, "jobs": 2}
+        options = {"average": "instances", "all_features": True, "impute": "all", "jobs": 2}
         table = asel.benchmark(shared("aslib", name), list(published["model"]), **options).table
         for theirs, ours in zip(published.itertuples(), table.itertuples(), strict=True):
             print(
