@@ -34,7 +34,8 @@ class VirtualBest(Baseline):
         free = task.with_steps(())
         order = free.by_mean
         # By PAR10, which matters only with repeated runs: by their mean performance, it could lose to a single best.
-        places = np.lexsort((free.judged_loss[:, order], free.success[:, order] == 0), axis=1)
+        has_nothing = free.success == 0 if task.runs.kept is None else ~task.runs.counts.any(axis=2)
+        places = np.lexsort((free.judged_loss[:, order], has_nothing[:, order]), axis=1)
         return order[places].astype(np.int16)
 
 

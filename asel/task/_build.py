@@ -48,7 +48,12 @@ def _runs(scenario: Scenario, measure: Measure, settings: Settings) -> Runs:
     runs.values[row, column, repetition] = table[measure.name]
     runs.ok[row, column, repetition] = (table["runstatus"] == "ok") & table[measure.name].notna()
     runs.present[row, column, repetition] = True
-    return runs
+    was_stopped = (table["runstatus"] == "timeout") & table[measure.name].notna()
+    if measure.is_runtime or settings.impute == "all" or not was_stopped.any():
+        return runs
+    kept = np.zeros(shape, dtype=bool)
+    kept[row, column, repetition] = was_stopped
+    return replace(runs, kept=kept)
 
 
 def _per_step(scenario: Scenario, table: pd.DataFrame | None) -> np.ndarray:

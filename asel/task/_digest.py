@@ -32,6 +32,8 @@ def digest_of(task: Task) -> str:
     ]
     for split in task.splits:
         arrays += [split.train, split.test]
+    if task.runs.kept is not None:
+        arrays.append(task.runs.kept)
     for array in arrays:
         digest.update(np.ascontiguousarray(array).data)
     if features.of_algorithms is not None:

@@ -70,8 +70,23 @@ def price_schedules(
     task: Task, rows: np.ndarray, schedules: Schedules, steps: Sequence[str], presolvers: Presolvers = ()
 ) -> Outcome:
     """The outcome on each of these rows, which have a schedule each."""
-    objective, step_table = task.objective, task.step_table[rows]
     runs = task.runs[rows]
+    outcome = _price(task, runs, rows, schedules, steps, presolvers)
+    if runs.kept is None:
+        return outcome
+    with_kept = _price(task, replace(runs, ok=runs.counts), rows, schedules, steps, presolvers)
+    return outcome._replace(performance=with_kept.performance)
+
+
+def _price(
+    task: Task,
+    runs: Runs,
+    rows: np.ndarray,
+    schedules: Schedules,
+    steps: Sequence[str],
+    presolvers: Presolvers,
+) -> Outcome:
+    objective, step_table = task.objective, task.step_table[rows]
     runs = replace(runs, values=objective.as_loss(runs.values))
     events, spent = [], np.zeros(len(rows))
     for name, seconds in presolvers:

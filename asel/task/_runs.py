@@ -12,14 +12,24 @@ PAR_FACTOR = 10
 
 @dataclass(frozen=True, eq=False)
 class Runs:
-    """Arrays of instances by algorithms by repetitions. `ok` runs have that status and a value."""
+    """Arrays of instances by algorithms by repetitions. `ok` runs have that status and a value.
+
+    `kept` marks the runs that were stopped with a quality in hand, if there are any. They fail, but keep their value.
+    """
 
     values: np.ndarray
     ok: np.ndarray
     present: np.ndarray
+    kept: np.ndarray | None = None
 
     def __getitem__(self, index: np.ndarray | tuple[object, ...]) -> "Runs":
-        return Runs(self.values[index], self.ok[index], self.present[index])  # type: ignore[index]
+        arrays = (self.values, self.ok, self.present, self.kept)
+        return Runs(*(None if each is None else each[index] for each in arrays))  # type: ignore[index, arg-type]
+
+    @property
+    def counts(self) -> np.ndarray:
+        """Where the recorded value is the run's performance."""
+        return self.ok if self.kept is None else self.ok | self.kept
 
     def mean(self, per_run: np.ndarray) -> np.ndarray:
         return np.where(self.present, per_run, 0).sum(axis=-1) / self.present.sum(axis=-1)
@@ -70,9 +80,10 @@ def price_picks(runs: Runs, charge: Charge, objective: Objective) -> Outcome:
     presolved = charge.presolved[:, None, None]
     total = np.where(presolved, 0, runs.values) + charge.seconds[:, None, None]
     succeeds = (presolved | runs.ok) & (total <= objective.limit)
+    has_value = succeeds if runs.kept is None else runs.counts
     par10 = runs.mean(np.where(succeeds, total, PAR_FACTOR * objective.limit))
     return Outcome(
-        performance=runs.mean(np.where(succeeds, total, objective.penalty)),
+        performance=runs.mean(np.where(has_value, total, objective.penalty)),
         success=runs.mean(succeeds),
         par10=par10 if objective.cutoff else np.full_like(par10, np.nan),
     )

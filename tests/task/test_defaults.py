@@ -2,10 +2,11 @@
 
 import tomllib
 
+import pandas as pd
 import pytest
 
 import asel
-from tests.scenarios import edit, random_scenario, write_scenario
+from tests.scenarios import edit, random_scenario, task_of, write_scenario
 
 
 class Spy(asel.Selector):
@@ -44,3 +45,30 @@ def test_a_study_file_says_which_it_was_and_one_that_does_not_keeps_its_numbers(
     with pytest.warns(asel.AselWarning, match="2014 protocol"):
         again = asel.run_study(study)
     assert again.predictions.equals(asel.benchmark(folder, "py.regr.lm", impute="all").predictions)
+
+
+@pytest.fixture
+def anytime(tmp_path):
+    runs = {
+        "i": {"a": (2, "timeout"), "b": 5, "c": (1, "crash")},
+        "j": {"a": (None, "timeout"), "b": (7, "timeout"), "c": 8},
+    }
+    return write_scenario(tmp_path / "anytime", runs, {"i": [1], "j": [2]}, folds=[1, 2], quality="min")
+
+
+def test_a_solver_that_was_stopped_keeps_its_quality(anytime):
+    task = task_of(anytime)
+    assert task.performance.tolist() == [[2, 5, 80], [80, 7, 8]]
+    assert task.success.tolist() == [[0, 1, 0], [0, 0, 1]]
+    best = asel.benchmark(anytime, "vbs").predictions
+    assert best[["algorithm", "performance", "success", "mcp"]].to_numpy().tolist() == [
+        ["a", 2, 0, 0],
+        ["b", 7, 0, 0],
+    ]
+    assert task_of(anytime, impute="all").performance.tolist() == [[80, 5, 80], [80, 80, 8]]
+
+
+def test_of_several_cores_the_best_quality_counts_and_any_success(anytime):
+    both = '[[["a", null]], [["b", null]]]'
+    scored = asel.score(anytime, pd.DataFrame({"instance_id": ["i", "j"], "schedule": both})).predictions
+    assert scored[["performance", "success"]].to_numpy().tolist() == [[2, 1], [7, 0]]
