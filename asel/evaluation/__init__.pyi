@@ -22,6 +22,7 @@ from ._scoring import judged_losses as judged_losses
 from ._scoring import prediction_rows as prediction_rows
 from ._scoring import price_decision as price_decision
 from ._scoring import row_weights as row_weights
+from ._store import check_one_mcp as check_one_mcp
 from ._store import read_results as read_results
 from ._versions import versions as versions
 from ._work import Fingerprint as Fingerprint

@@ -9,7 +9,7 @@ from asel.common import open_text, write_text
 from asel.errors import InputError
 
 RECORD = "run.json"
-FORMAT = 2
+FORMAT = 3
 _PARTS = {"format": int, "kind": str, "settings": dict, "scenarios": dict, "models": dict, "versions": dict}
 _BASELINES = ("vbs", "sbs-count", "sbs-par10", "sbs-successes", "sbs-mean")
 
@@ -49,6 +49,9 @@ def read_record(folder: Path) -> dict[str, Any]:
         record = _from_format_1(record)
     if not is_whole or not isinstance(record.get("roles"), dict):
         raise InputError(f"{path} was not written by asel.")
+    if record["format"] < 3:
+        # These measured a model that could run several algorithms against a virtual best with free features.
+        record["earlier_mcp"] = [[name, label] for name in record["scenarios"] for label in record["models"]]
     return record
 
 

@@ -9,8 +9,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from asel.evaluation._attainable import attainable
 from asel.runtime import EMPTY, Decision, Schedules, pick_as_json
-from asel.task import Outcome, Task, price_picks, price_schedules
+from asel.task import Outcome, Task, price_schedules
 
 METRICS = ("success", "par10", "mcp", "performance")
 PREDICTION_COLUMNS = (
@@ -26,15 +27,12 @@ def _outcome(task: Task, rows: np.ndarray, decision: Decision) -> Outcome:
 
 def price_decision(task: Task, rows: np.ndarray, decision: Decision) -> dict[str, np.ndarray]:
     outcome = _outcome(task, rows, decision)
-    # What can run several algorithms is measured against the virtual best, which pays for no features.
-    steps = () if decision.presolvers or decision.schedules else decision.steps
-    attainable = price_picks(task.runs[rows], task.step_table[rows].charge(steps), task.objective).performance
-    reached = outcome.performance
     if task.preparation.as_llama and not (decision.presolvers or decision.schedules):
         # LLAMA measures this on the recorded values.
-        attainable = task.performance[rows]
-        reached = attainable[np.arange(len(rows)), decision.ranking[:, 0]]
-    best = attainable.max(axis=1) if task.maximize else attainable.min(axis=1)
+        recorded = task.loss[rows]
+        reached, best = recorded[np.arange(len(rows)), decision.ranking[:, 0]], recorded.min(axis=1)
+    else:
+        reached, best = outcome.performance, attainable(task, rows, decision)
     return {
         "success": outcome.success,
         "par10": outcome.par10,

@@ -137,7 +137,25 @@ def write_results(folder: Path, results: Results, earlier: Results | None, recor
             tables[position] = pd.concat(parts, ignore_index=True) if parts else tables[position]
     for name, table in zip(_TABLES, tables, strict=True):
         write_text(folder / name, to_csv(table, record["settings"]["raw_names"]))
-    write_record(folder, {**record, "rows": list(_keys(tables[-1])), "finished": True})
+    renewed = set(_keys(results.table))
+    earlier_mcp = [key for key in record.get("earlier_mcp", ()) if tuple(key) not in renewed]
+    write_record(
+        folder, {**record, "earlier_mcp": earlier_mcp, "rows": list(_keys(tables[-1])), "finished": True}
+    )
+
+
+def check_one_mcp(results: Results) -> None:
+    """Refuse results in which a model's stored mcp includes the cost of its features."""
+    for scenario, model in results.record.get("earlier_mcp", ()):
+        rows = results.predictions.query("scenario == @scenario and model == @model")
+        is_pick = (rows["presolvers"] == "[]") & (rows["schedule"] == rows["algorithm"].map(pick_as_json))
+        has_step_in_schedule = rows["schedule"].str.contains(r'(?:^\[\[|\], )"')
+        pays = (rows["steps"] != "[]") | has_step_in_schedule
+        if (pays & ~is_pick).any() and results.record["scenarios"][scenario].get("is_runtime", True):
+            raise InputError(
+                f"The stored mcp of {model} on {scenario} includes the cost of its features, and a single pick's "
+                "does not, so they cannot be compared. Run it again, or score its predictions.csv with `asel score`."
+            )
 
 
 def read_results(folder: PathLike) -> Results:

@@ -125,6 +125,8 @@ def schedules_in(sheet: Sheet, rows: pd.DataFrame, task: Task) -> Schedules:
         found.check_times(task.objective.is_runtime)
     except ScheduleError as error:
         raise sheet.error(rows.index[error.row], f"for {rows['id'].iloc[error.row]}: {error}") from None
+    if found.entries.shape[1] > 1 and (found.entries >= len(task.algorithms)).any():
+        raise InputError(f"{sheet.source}: a feature step can stand only in schedules for one core.")
     named_steps = np.unique(found.entries[found.entries >= len(task.algorithms)]) - len(task.algorithms)
     # This refuses a step whose costs have mistakes.
     task.with_steps([task.step_table.rules.names[position] for position in named_steps])
