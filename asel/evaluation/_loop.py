@@ -60,9 +60,9 @@ class _StoredFolds:
     def _work(self, unit: Unit) -> StoredWork:
         return self.checkpoints[unit.evaluation.task.name, unit.evaluation.label]
 
-    def load(self, unit: Unit) -> Decision | None:
+    def load(self, unit: Unit) -> Reply | None:
         arrays = self._work(unit).load((unit.seed, unit.split))
-        return Decision.from_arrays(arrays) if arrays else None
+        return Reply(Decision.from_arrays(arrays)) if arrays else None
 
     def save(self, unit: Unit, reply: Reply) -> None:
         self._work(unit).save((unit.seed, unit.split), reply.value.as_arrays(), reply.files_read)

@@ -7,8 +7,8 @@ from asel.jobs._worker import Executor, Job, Reply
 
 
 class Store(Protocol):
-    def load(self, key: Any) -> Any:
-        """The job's value, or None."""
+    def load(self, key: Any) -> Reply | None:
+        """The job's reply, if it is stored."""
 
     def save(self, key: Any, reply: Reply) -> None: ...
 
@@ -25,11 +25,11 @@ def resumed(
     """
     pending = []
     for key in jobs:
-        value = store.load(key) if store else None
-        if value is None:
+        stored = store.load(key) if store else None
+        if stored is None:
             pending.append(key)
         else:
-            yield key, Reply(value)
+            yield key, stored
     for key, reply in run((key, jobs[key]) for key in pending if is_wanted(key)):
         if store and reply.error is None:
             store.save(key, reply)

@@ -1,5 +1,6 @@
 """A job, and what a worker process does with it."""
 
+import time
 import warnings
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
@@ -32,6 +33,7 @@ class Reply:
     error: str | None = None
     warnings: tuple[str, ...] = ()
     files_read: tuple[str, ...] = ()
+    seconds: float = 0.0
 
 
 Work = Iterable[tuple[Any, Job]]
@@ -43,16 +45,19 @@ _kept: dict[str, Any] = {}
 def perform(job: Job, retry: bool = True) -> Reply:
     """If a child process of the job's own crashes, such as Java or R, it is tried once more."""
     arguments = job.arguments if job.shared is None else (job.shared.value, *job.arguments)
+    start = time.perf_counter()
     try:
         with warnings.catch_warnings(record=True) as caught, files_read() as files:
             warnings.simplefilter("always", UserWarning)
             value = job.function(*arguments)
         messages = dict.fromkeys(str(warning.message) for warning in caught)
-        return Reply(value, warnings=tuple(messages), files_read=tuple(files))
+        return Reply(
+            value, warnings=tuple(messages), files_read=tuple(files), seconds=time.perf_counter() - start
+        )
     except Exception as error:
         if retry and isinstance(error, CrashError):
             return perform(job, retry=False)
-        return Reply(error=describe_failure(error))
+        return Reply(error=describe_failure(error), seconds=time.perf_counter() - start)
 
 
 def load(job: Job) -> None:

@@ -124,6 +124,7 @@ def tune(
         models = {f"tuned(trials={trials}{changed}):{label}": searched, label: plain}
         # Not stored: a trial that failed before may succeed now, and change what a fold chose.
         evaluations = cross_validate([(task, models)], settings.all_seeds, run)
+        searched.add_search_time(evaluations[0])
         results = results_of(evaluations, settings, record)
         record["warnings"] = list(dict.fromkeys(heard))
         if folder:

@@ -1,7 +1,7 @@
 """The one search. It can serve several training sets at once, so that their trials run in parallel."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain, product
 from typing import Any, NamedTuple, Self
 
@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from asel.errors import warn
-from asel.evaluation import StoredWork, model_jobs, training_task
+from asel.evaluation import Evaluation, StoredWork, model_jobs, training_task
 from asel.jobs import Executor, Reply, in_process, progress_bar, resumed
 from asel.selectors import Selector, Wrapper
 from asel.task import Task
@@ -41,12 +41,14 @@ class _StoredTrials:
     work: StoredWork
     params: Mapping[tuple[Place, int], Params]
 
-    def load(self, key: tuple[Place, int]) -> float | None:
+    def load(self, key: tuple[Place, int]) -> Reply | None:
         stored = self.work.load((key, self.params[key]))
-        return float(stored["loss"]) if stored else None
+        return Reply(float(stored["loss"]), seconds=float(stored["seconds"])) if stored else None
 
     def save(self, key: tuple[Place, int], reply: Reply) -> None:
-        self.work.save((key, self.params[key]), {"loss": reply.value}, reply.files_read)
+        self.work.save(
+            (key, self.params[key]), {"loss": reply.value, "seconds": reply.seconds}, reply.files_read
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,7 +78,8 @@ class Search:
                 jobs[place, number] = make_job(place, params[place, number], self.inner_folds)
             done = {}
             for key, reply in resumed(run, jobs, _StoredTrials(work, params) if work else None):
-                done[key] = Trial(params[key], np.nan if reply.error else reply.value, reply.error)
+                loss = np.nan if reply.error else reply.value
+                done[key] = Trial(params[key], loss, reply.error, reply.seconds)
                 advance(f"trial {key[1]}")
             for place, number in jobs:
                 found[place].append(done[place, number])
@@ -97,6 +100,13 @@ class Searched(Wrapper):
         trials = self.trials[rows_key(task.instances, task.seed)]
         self.policy_ = train_with(self.model, task, trials[best_trial(trials)].params)
         return self
+
+    def add_search_time(self, evaluation: Evaluation) -> None:
+        """Make each fold's seconds those of `Tuned`, whose fit includes the search."""
+        for (seed, split), decision in evaluation.decisions.items():
+            trials = self.trials[Place(split, seed).key(evaluation.task)]
+            seconds = decision.seconds + sum(trial.seconds for trial in trials)
+            evaluation.decisions[seed, split] = replace(decision, seconds=seconds)
 
 
 def _shown(value: Any) -> Any:

@@ -21,6 +21,7 @@ class Trial:
     params: Params
     loss: float
     error: str | None = None
+    seconds: float = 0.0
 
 
 def rows_key(instances: Sequence[str] | np.ndarray, seed: int) -> int:

@@ -1,3 +1,4 @@
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -124,3 +125,28 @@ def test_a_search_across_families(small, tmp_path, sampler):
         .notna()
         .equals(tuning.trials["params_model"].str.contains("Rpart") == 1)
     )
+
+
+class Slow(asel.Selector):
+    """Each fit moves the test's clock on by a second."""
+
+    now = 0
+
+    def __init__(self, k=1):
+        self.k = k
+
+    def fit(self, task):
+        Slow.now += 1
+        self.width_ = len(task.algorithms)
+        return self
+
+    def scores(self, features):
+        return np.zeros((len(features), self.width_))
+
+
+def test_seconds_include_the_search_in_tune_as_in_run(small, monkeypatch):
+    monkeypatch.setattr("time.perf_counter", lambda: Slow.now)
+    search = asel.tune(small, Slow(), 4, space={"k": (1, 9)})
+    # Three folds, each with four trials of three fits, and the final one.
+    assert search.table["seconds"].tolist() == [39, 3]
+    assert asel.benchmark(small, search.model).table["seconds"].tolist() == [39]
