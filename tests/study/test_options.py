@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 from itertools import product
 
 import numpy as np
@@ -130,3 +131,18 @@ def test_arrays_in_place_of_tables():
     for each in (task, direct):
         np.testing.assert_array_equal(each.runtimes, runtimes)
         np.testing.assert_array_equal(each.raw_features, features)
+
+
+def test_features_that_training_paid_for_are_not_free_in_a_test_scenario(small):
+    whole = asel.read_scenario(small)
+    training, test = (
+        whole.subset(instances=whole.instances[:40]),
+        whole.subset(instances=whole.instances[40:]),
+    )
+    with pytest.raises(asel.InputError, match="no costs for the feature steps s0, s1, s2"):
+        asel.benchmark(training, "py.regr.lm", test=replace(test, feature_costs=None))
+    partly = replace(test, feature_costs=test.feature_costs[["s0"]])
+    with pytest.raises(asel.InputError, match="steps s1, s2"):
+        asel.benchmark(training, "py.regr.lm", test=partly)
+    expected = asel.benchmark(training, "py.regr.lm", test=test, steps="s0").predictions
+    assert asel.benchmark(training, "py.regr.lm", test=partly, steps="s0").predictions.equals(expected)
