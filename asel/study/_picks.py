@@ -1,7 +1,9 @@
 """Another tool's decisions, from a table or from a submission to OASC."""
 
 import json
+from collections import Counter
 from collections.abc import Iterable
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -10,20 +12,36 @@ import pandas as pd
 from asel.common import format_of, open_text
 from asel.errors import InputError, listing, unknown, warn
 from asel.runtime import EMPTY, ScheduleError, Schedules
-from asel.tables import Reading, Sheet, TableLike, read_sheet
+from asel.tables import Reading, Sheet, TableLike, plain_name, read_sheet
 from asel.task import Task
 
 _PICK_NAMES = ("algorithm", "pick", "solver", "selected", "prediction")
 
-_TEXT_COLUMNS = ("scenario", "model", "steps", "presolvers", "schedule")
+# What decides the price, and the names under which people write it.
+_PLAN_NAMES = {
+    "algorithm": (*_PICK_NAMES, *(f"{name}s" for name in _PICK_NAMES)),
+    "schedule": ("schedule", "schedules"),
+    "presolvers": ("presolvers", "presolver"),
+    "steps": ("steps", "step", "feature_steps", "feature_step"),
+}
+# A column with one of these in its name would change the price, so it cannot be passed over.
+_PLAN_WORDS = ("schedul", "presolv", "slot")
+_TEXT_COLUMNS = ("scenario", "model")
 _NUMBER_COLUMNS = ("repetition", "fold", "seed")
+
+
+def _without_repeated_keys(path: Path, pairs: list[tuple[str, object]]) -> dict[str, object]:
+    repeated = [key for key, count in Counter(key for key, _ in pairs).items() if count > 1]
+    if repeated:
+        raise InputError(f"{path} has a second entry for {listing(repeated)}. Give one per instance.")
+    return dict(pairs)
 
 
 def _submission(path: Path, task: Task) -> pd.DataFrame:
     """OASC lists each instance's steps among its slots, and pays for no others."""
     with open_text(path) as stream:
         try:
-            entries_by_instance = json.load(stream)
+            entries_by_instance = json.load(stream, object_pairs_hook=partial(_without_repeated_keys, path))
         except json.JSONDecodeError as error:
             raise InputError(f"{path}, line {error.lineno}: {error.msg}.") from None
     if not isinstance(entries_by_instance, dict):
@@ -52,6 +70,10 @@ def _with_plan(picks: pd.DataFrame, task: Task) -> pd.DataFrame:
     return picks.assign(**{key: json.dumps(picks.attrs[key]) for key in keys if key not in picks})
 
 
+def _lists_as_json(cell: object) -> object:
+    return json.dumps(cell, default=float) if isinstance(cell, list | tuple) else cell
+
+
 def picks_sheet(picks: TableLike | pd.Series | np.ndarray, task: Task, how: Reading) -> Sheet:
     if isinstance(picks, np.ndarray | list):
         if np.shape(picks) != task.instances.shape:
@@ -61,15 +83,12 @@ def picks_sheet(picks: TableLike | pd.Series | np.ndarray, task: Task, how: Read
         picks = pd.Series(picks, task.instances)
     if isinstance(picks, pd.Series):
         picks = picks.rename_axis("instance_id").to_frame(
-            "schedule" if picks.name == "schedule" else "algorithm"
+            "schedule" if picks.name in _PLAN_NAMES["schedule"] else "algorithm"
         )
     if isinstance(picks, pd.DataFrame) and "has_schedules" in picks.attrs:
         picks = _with_plan(picks, task)
-    if isinstance(picks, pd.DataFrame) and "schedule" in picks:
-        texts = [
-            each if isinstance(each, str) else json.dumps(each, default=float) for each in picks["schedule"]
-        ]
-        picks = picks.assign(schedule=texts)
+    if isinstance(picks, pd.DataFrame):
+        picks = picks.map(_lists_as_json)
     if not isinstance(picks, pd.DataFrame) and format_of(Path(picks)) == ".json":
         return read_sheet(_submission(Path(picks), task), how, str(picks))
     return read_sheet(picks, how, "The picks")
@@ -81,16 +100,35 @@ def _check_names(sheet: Sheet, names: pd.Series, what: str, valid: Iterable[str]
         raise sheet.error(strangers.index[0], str(unknown(what, strangers.iloc[0], valid)))
 
 
+def _plan_columns(sheet: Sheet) -> dict[str, str]:
+    """The sheet's column for each part of a decision."""
+    found = {}
+    for key, names in _PLAN_NAMES.items():
+        columns = [column for column in sheet.columns if plain_name(column) in map(plain_name, names)]
+        if any(not sheet.names(other).equals(sheet.names(columns[0])) for other in columns[1:]):
+            raise InputError(f"{sheet.source}: the columns {listing(columns)} disagree. Keep one of them.")
+        if columns:
+            found[key] = columns[0]
+    known = {plain_name(name) for names in _PLAN_NAMES.values() for name in names}
+    for column in sheet.columns:
+        if plain_name(column) not in known and any(word in plain_name(column) for word in _PLAN_WORDS):
+            raise InputError(
+                f"{sheet.source}: the column {column!r} would not be priced. Call it schedule or presolvers, "
+                "or remove it."
+            )
+    return found
+
+
 def picks_table(sheet: Sheet, task: Task, name: str, id_column: str | None) -> pd.DataFrame:
     """The rows of this scenario, indexed by line, under asel's own column names."""
-    pick, schedule = sheet.find(_PICK_NAMES), sheet.find(["schedule"])
-    if pick is None and schedule is None:
+    plan = _plan_columns(sheet)
+    if "algorithm" not in plan and "schedule" not in plan:
         raise InputError(
             f"{sheet.source} needs a column called algorithm or schedule; it has {listing(sheet.columns)}."
         )
-    table = pd.DataFrame({"id": sheet.names(sheet.id_column(id_column, [pick, schedule]))})
-    if pick is not None:
-        table["algorithm"] = sheet.names(pick)
+    table = pd.DataFrame({"id": sheet.names(sheet.id_column(id_column, plan.values()))})
+    for key, plan_column in plan.items():
+        table[key] = sheet.names(plan_column)
     for key in (*_TEXT_COLUMNS, *_NUMBER_COLUMNS):
         column = sheet.find([key])
         if column:
@@ -102,7 +140,7 @@ def picks_table(sheet: Sheet, task: Task, name: str, id_column: str | None) -> p
                 f"{sheet.source} has picks for several scenarios, and none is called {task.name}."
             )
     _check_names(sheet, table["id"], "instance", task.instances)
-    if pick is not None:
+    if "algorithm" in plan:
         _check_names(sheet, table["algorithm"], "algorithm", task.algorithms)
     table["model"] = table.get("model", name)
     repeated = table[table.duplicated(table.columns.intersection(["model", "seed", "repetition", "id"]))]
@@ -143,8 +181,11 @@ def without_idle_schedules(sheet: Sheet, rows: pd.DataFrame, task: Task) -> pd.D
         rows = rows.assign(algorithm=longest)
     if schedules.entries.shape[1] > 1 or schedules.has_times.any() or (schedules.entries == EMPTY).any():
         return rows
-    if (rows["algorithm"] != longest).any():
-        warn(
-            f"{sheet.source} has other picks under algorithm than under schedule. Those under algorithm are scored."
+    contradicting = rows[rows["algorithm"] != longest]
+    if len(contradicting):
+        raise sheet.error(
+            contradicting.index[0],
+            f"the algorithm {contradicting['algorithm'].iloc[0]} is not what the schedule runs. "
+            "Remove the column that is not meant.",
         )
     return rows.drop(columns="schedule")
