@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from asel.errors import InputError, unknown, warn
-from asel.evaluation import METRICS, Results, averaging_caution, read_results, row_weights
+from asel.evaluation import METRICS, Results, averaging_caution, check_one_mcp, read_results, row_weights
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,6 +94,8 @@ def losses_of(results: Results, average: str | None = None, metric: str | None =
     """By scenario. The defaults are the run's own average, and the metric behind the gap closed."""
     record = results.record
     average = average or record["settings"]["average"]
+    if str(metric).lower() == "mcp":
+        check_one_mcp(results)
     found = {}
     for name, predictions in results.predictions.groupby("scenario", sort=False):
         facts = record["scenarios"][name]

@@ -29,7 +29,7 @@ def test_formats_and_files_agree(cli, small, tmp_path):
     assert "sklearn.Ridge(alpha=2)" in cli(*arguments).out
     predictions = pd.read_csv(tmp_path / "out/predictions.csv")
     assert predictions.groupby("model")["steps"].first().tolist() == ['["s0", "s1", "s2"]', "[]"]
-    assert json.loads((tmp_path / "out/run.json").read_text())["format"] == 2
+    assert json.loads((tmp_path / "out/run.json").read_text())["format"] == 3
 
 
 def test_a_failed_model_gets_a_row_and_the_others_go_on(cli, small):

@@ -180,7 +180,7 @@ def test_unchanged_code_is_not_run_again(model):
         ("s/feature_costs.arff", "i001,1,0", "i001,1,1", "the data of s has changed"),
         ("s/description.txt", "time: 100", "time: 90", "the data of s has changed"),
         ("out/run.json", '"numpy": "', '"numpy": "0.', "made with numpy 0."),
-        ("out/run.json", '"format": 2', '"format": 3', "Upgrade asel"),
+        ("out/run.json", '"format": 3', '"format": 4', "Upgrade asel"),
     ],
 )
 def test_other_data_and_versions_are_refused(file, old, new, message):
@@ -191,7 +191,7 @@ def test_other_data_and_versions_are_refused(file, old, new, message):
 
 
 @pytest.mark.parametrize(
-    "option", [{"seed": 1}, {"impute": "train"}, {"steps": "s0"}, {"groups": "groups.csv"}]
+    "option", [{"seed": 1}, {"impute": "all"}, {"steps": "s0"}, {"groups": "groups.csv"}]
 )
 def test_other_options_are_refused(option):
     run(out="out")
@@ -298,7 +298,7 @@ def test_a_folder_of_format_1_takes_more_models(shared):
     record = json.loads(Path("out/run.json").read_text())
     Path("out/run.json").write_text(json.dumps({**record, "versions": {}}))
     before = asel.read_results("out").table
-    options = {"split": "kfold(k=3)", "par": 2, "ranking": True, "out": "out"}
+    options = {"split": "kfold(k=3)", "par": 2, "ranking": True, "impute": "all", "out": "out"}
     asel.benchmark(shared / "released/ff56b02/scenario", "py.regr.rpart", **options)
     pd.testing.assert_frame_equal(asel.read_results("out").table[:-1], before)
     assert "vbs" not in asel.compare("out").models["model"].tolist()

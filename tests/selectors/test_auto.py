@@ -28,20 +28,23 @@ def rescored(folder, row, files={}):  # noqa: B006
     runs = tables["algorithm_runs"].loc[row.instance_id].set_index("algorithm")
     times = runs["runtime"].where(runs["runstatus"] == "ok", np.inf)
 
-    def total(algorithm):
+    def after_steps(algorithm):
         spent = 0
-        for name, seconds in json.loads(row.presolvers):
-            if times[name] <= seconds:
-                return spent + times[name]
-            spent += seconds
         for step in json.loads(row.steps):
             spent += np.nan_to_num(tables["feature_costs"].loc[row.instance_id, step])
             if tables["feature_runstatus"].loc[row.instance_id, step] == "presolved":
                 return spent
         return spent + times[algorithm]
 
-    time = total(row.algorithm)
-    best = times.min() if row.presolvers != "[]" else min(map(total, times.index))
+    def time_and_best():
+        spent = 0
+        for name, seconds in json.loads(row.presolvers):
+            if times[name] <= seconds:
+                return spent + times[name], times.min()
+            spent += seconds
+        return spent + after_steps(row.algorithm), min(map(after_steps, times.index))
+
+    time, best = time_and_best()
     performance = min(time, cutoff)
     return (
         time <= cutoff,
@@ -67,7 +70,7 @@ def test_a_given_schedule_by_hand(tiny):
     ).predictions
     assert predictions["algorithm"].tolist() == list("aabb")
     assert predictions["par10"].tolist() == [1, 1000, 1000, 3 + 10]
-    assert predictions["mcp"].tolist() == [0, 80, 1, 3]
+    assert predictions["mcp"].tolist() == [0, 79, 0, 3]
 
 
 def test_a_schedule_over_repeated_runs_is_the_mean_over_their_combinations(tmp_path):

@@ -43,7 +43,7 @@ class Planned(asel.Selector):
 def test_steps_presolvers_and_schedules_are_priced(tiny):
     predictions = asel.benchmark(tiny, Planned()).predictions
     assert predictions["par10"].tolist() == [0.5 + 2 + 1, 0.5 + 10 + 20, 1000, 0.5 + 8 + 10 + 10]
-    assert predictions["mcp"].tolist() == [2.5, 10.5, 1, 18.5]
+    assert predictions["mcp"].tolist() == [0.5, 10.5, 0, 10.5]
     assert set(predictions["schedule"]) == {'[[["a", 10.0], ["b", null]]]'}
 
 
