@@ -4,7 +4,7 @@ from typing import Self
 
 import numpy as np
 
-from asel.errors import InputError, check_switch, warn
+from asel.errors import InputError, check_switch
 from asel.learners import Learner, WekaLearner, seeded, weight_argument
 from asel.runtime import Votes
 from asel.selectors._base import LearnerSelector
@@ -65,7 +65,7 @@ class Classify(LearnerSelector):
         check_switch("weights", self.weights)
         check_switch("probabilities", self.probabilities)
         if self.weights and type(self) is Classify and not weight_argument(self.learner):
-            warn(f"{self.learner!r} takes no weights, so it is fitted without them.")
+            raise InputError(f"{self.learner!r} takes no weights. Leave weights=True out.")
         if self.probabilities and not hasattr(self.learner, "predict_proba"):
             raise InputError(f"{self.learner!r} gives no probabilities. Leave probabilities=True out.")
 
