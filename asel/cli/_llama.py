@@ -44,9 +44,9 @@ def export(
     **options: Any,
 ) -> None:
     """Write the task as a llama.data, or a model's picks as a llama.model."""
-    from asel.common import check_writable
+    from asel.study import check_export
 
-    check_writable(out)
+    check_export(out)
     if model is None:
         asel.write_llama(scenario, out, algorithm_features=algorithm_features, **options)
         return

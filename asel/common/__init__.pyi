@@ -3,6 +3,7 @@ from ._files import DEFAULT_ENCODING as DEFAULT_ENCODING
 from ._files import PathLike as PathLike
 from ._files import cache_folder as cache_folder
 from ._files import check_encoding as check_encoding
+from ._files import check_replaceable as check_replaceable
 from ._files import check_writable as check_writable
 from ._files import file_hash as file_hash
 from ._files import format_of as format_of

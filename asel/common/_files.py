@@ -2,6 +2,7 @@
 
 import hashlib
 import io
+import mmap
 import os
 import shutil
 import tempfile
@@ -166,6 +167,20 @@ def check_writable(path: Path) -> None:
     nearest = next(folder for folder in path.absolute().parents if folder.exists())
     with writing(path), tempfile.TemporaryFile(dir=nearest):
         pass
+
+
+def check_replaceable(path: Path, mark: bytes, what: str) -> None:
+    """Refuse to replace a file unless it holds `mark`, by which asel knows `what` it wrote itself."""
+    check_writable(path)
+    if not path.is_file() or not path.stat().st_size:
+        return
+    with (
+        writing(path),
+        path.open("rb") as stream,
+        mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ) as content,
+    ):
+        if content.find(mark) < 0:
+            raise InputError(f"{path} exists and is not {what} of asel's. Choose another name, or delete it.")
 
 
 @contextmanager

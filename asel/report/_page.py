@@ -9,7 +9,7 @@ import jinja2
 import pandas as pd
 
 from asel.analysis import BEST, Comparison, Losses, MainTable, across_scenarios, findings_of, main_table
-from asel.common import PathLike, write_text
+from asel.common import PathLike, check_replaceable, write_text
 from asel.errors import InputError, check_choice
 from asel.evaluation import Results, read_results
 from asel.plots import FORMATS, OWN_AXES, critical_difference, save_figure
@@ -18,6 +18,8 @@ from asel.report._scenario import scenario_section
 from asel.report._tuning import tuning_section
 from asel.report._verdicts import overall_verdict
 from asel.study import STUDY_FILE, Tuning
+
+_TITLE = b"<title>Algorithm selection report</title>"
 
 
 def _overview_block(table: MainTable, anchors: Mapping[str, str]) -> TableBlock:
@@ -75,7 +77,8 @@ def _data_url(text: str) -> str:
 def _page(results: Results, folder: Path | None, answer: str, sections: list[Section]) -> str:
     environment = jinja2.Environment(loader=jinja2.PackageLoader("asel.report", "."), autoescape=True)
     environment.filters["data_url"] = _data_url
-    study = folder / STUDY_FILE if folder and (folder / STUDY_FILE).exists() else None
+    name = Path(results.record.get("study_file", {}).get("name", STUDY_FILE)).name
+    study = folder / name if folder and (folder / name).exists() else None
     return environment.get_template("page.html").render(
         answer=answer,
         failures=results.table["error"].dropna().tolist(),
@@ -121,6 +124,7 @@ def write_report(
     else:
         source = Path(source)
         results, path = read_results(source), Path(path or source / "report.html")
+    check_replaceable(path, _TITLE, "a report")
     findings = findings_of(results)
     if not findings:
         raise InputError(

@@ -1,6 +1,7 @@
 from ._benchmark import benchmark as benchmark
 from ._benchmark import run_record as run_record
 from ._check_selector import check_selector as check_selector
+from ._export import check_export as check_export
 from ._export import to_llama as to_llama
 from ._export import write_llama as write_llama
 from ._fit import fit as fit

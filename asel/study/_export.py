@@ -5,12 +5,19 @@ from pathlib import Path
 from typing import Any, Unpack
 
 from asel.backends import INSTALL_RPY2
-from asel.common import PathLike, replacing
+from asel.common import PathLike, check_replaceable, replacing
 from asel.errors import InputError, require, unknown
 from asel.evaluation import Results
 from asel.exchange import llama_data_bytes, llama_model_bytes
 from asel.options import TaskOptions, as_in_2014, public
 from asel.study._sources import ScenarioLike, task_from
+
+# The text "asel" after its length, as R serialises it. Both kinds of export hold it, and are not compressed.
+_MARK = b"\x00\x00\x00\x04asel"
+
+
+def check_export(path: Path) -> None:
+    check_replaceable(path, _MARK, "an export")
 
 
 def _serialised(
@@ -47,6 +54,7 @@ def write_llama(
         model: Which model of the results.
         algorithm_features: Include them, in LLAMA's form with a row per instance and algorithm.
     """
+    check_export(Path(path))
     content = _serialised(source, model, algorithm_features, options)
     with replacing(Path(path)) as scratch:
         scratch.write_bytes(content)
