@@ -1,4 +1,5 @@
 from ._averages import averaging_caution as averaging_caution
+from ._folder import PICKS_ON as PICKS_ON
 from ._folder import RunFolder as RunFolder
 from ._folder import claimed as claimed
 from ._folds import decide as decide

@@ -16,6 +16,8 @@ from asel.evaluation._versions import version_changes
 from asel.options import FIELDS
 
 Record = dict[str, Any]
+# Scored picks are defined scenario by scenario, under names that begin so.
+PICKS_ON = "the picks on "
 
 
 def _training_of(record: Record) -> dict[str, str]:
@@ -64,11 +66,14 @@ class RunFolder:
             self._earlier = sound_results(path, old)
         if old is None or not self._holds_anything():
             self._earlier = None
+            self.record["study_file"] = old.get("study_file", {}) if old else {}
             write_record(path, {**record, "finished": False})
             return
         differences = _differences(old, record)
         if differences:
-            raise InputError(f"{path} holds another run: {listing(differences)}. Choose another folder.")
+            raise InputError(
+                f"{path} holds another run: {listing(differences)}. Repeat its options, or choose another folder."
+            )
         self._join(old, redo)
         # Until the new results are written, the record must describe the models of the old ones.
         unchanged = {key: self.record[key] | old[key] for key in ("models", "roles")}
@@ -89,12 +94,16 @@ class RunFolder:
         new = self.record
         models = dict(old["models"])
         for label, model in new["models"].items():
-            if label in redo or not self._scenarios_of(label):
+            before = old["models"].get(label, model)
+            if not self._scenarios_of(label):
                 self._replace(label)
-                models[label] = model
+            elif label in redo:
+                self._check_none_left_behind(label, before, model)
+                self._replace(label)
             else:
-                before = old["models"].get(label, model)
                 self._check_same_model(label, before, model)
+            models[label] = model
+            if self._scenarios_of(label):
                 models[label] = {**model, "definition": before["definition"] | model["definition"]}
         roles = {label: role for label, role in old["roles"].items() if label not in new["models"]}
         self.record = old | new | {key: old[key] | new[key] for key in ("scenarios", "versions")}
@@ -104,14 +113,21 @@ class RunFolder:
         return [name for name in self._scenarios_of(label) if name not in self.record["scenarios"]]
 
     def _replace(self, label: str) -> None:
+        """On this run's scenarios alone."""
         self.outdated.append(label)
-        if self._elsewhere(label):
-            warn(
-                f"The old results of {label} on {listing(self._elsewhere(label))} are dropped. Run those again too."
-            )
         if self._earlier is not None:
-            scenarios = self._earlier.table["scenario"].unique()
-            self._earlier = without_rows(self._earlier, [(name, label) for name in scenarios])
+            self._earlier = without_rows(self._earlier, [(name, label) for name in self.record["scenarios"]])
+
+    def _check_none_left_behind(self, label: str, before: Record, now: Record) -> None:
+        """One label must not stand for the old model on some scenarios and the new one on others."""
+        changed = [name for part in ("definition", "inputs") for name in _changed(before[part], now[part])]
+        changed = [name for name in changed if not name.startswith(PICKS_ON)]
+        elsewhere = self._elsewhere(label)
+        if changed and elsewhere:
+            raise InputError(
+                f"{self.path} has results of {label} on {listing(elsewhere)} from before {listing(changed)} changed. "
+                "Run those scenarios too, give the model another label, or choose another folder."
+            )
 
     def _check_same_model(self, label: str, before: Record, now: Record) -> None:
         changed = _changed(before["definition"], now["definition"])
@@ -124,14 +140,13 @@ class RunFolder:
             )
         changed = _changed(before["inputs"], now["inputs"])
         if changed:
+            self._check_none_left_behind(label, before, now)
             self.outdated.append(label)
-            elsewhere = self._elsewhere(label)
-            stale = (
-                f" Its results on {listing(elsewhere)} are from before; run those again too."
-                if elsewhere
-                else ""
-            )
-            warn(f"{label} is computed afresh, since {listing(changed)} changed.{stale}")
+            warn(f"{label} is computed afresh, since {listing(changed)} changed.")
+
+    def note(self, key: str) -> None:
+        """Store one entry of the record ahead of the results."""
+        write_record(self.path, read_record(self.path) | {key: self.record[key]})
 
     def forget_results(self) -> None:
         self._earlier = None

@@ -11,7 +11,7 @@ import pandas as pd
 
 from asel.common import PathLike
 from asel.errors import InputError, listing
-from asel.evaluation import Evaluation, Fingerprint, Results, claimed, name_hash, results_of
+from asel.evaluation import PICKS_ON, Evaluation, Fingerprint, Results, claimed, name_hash, results_of
 from asel.options import ScoreOptions, public
 from asel.runtime import Decision, Presolvers, pick_as_json
 from asel.scenario import Split
@@ -92,7 +92,7 @@ def _evaluations(sheet: Sheet, table: pd.DataFrame, task: Task, seeds: range) ->
 def _fingerprint(rows: pd.DataFrame, task: Task) -> Fingerprint:
     picks = name_hash(rows.sort_values(list(rows)).to_csv(index=False))
     # The first entry keeps a model of asel's own from taking the label.
-    return Fingerprint({"the parameters": "scored picks", f"the picks on {task.name}": picks})
+    return Fingerprint({"the parameters": "scored picks", PICKS_ON + task.name: picks})
 
 
 def _roles(results: Results) -> dict[str, str]:
