@@ -49,3 +49,8 @@ def locate(source: PathLike) -> Path:
         raise InputError(f"{known} is not downloaded yet. Run `asel fetch {known}`.")
     siblings = [str(file.parent) for file in path.parent.glob("*/description.txt")]
     raise unknown("scenario or folder", str(source), [*named, *siblings, *catalogue()])
+
+
+def is_scenario_name(text: str) -> bool:
+    """Whether it names a bundled scenario or one of ASlib's."""
+    return text.lower() in map(str.lower, [*named_scenarios(), *catalogue()])

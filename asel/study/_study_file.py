@@ -1,17 +1,21 @@
 """Study files: one TOML file with scenarios, labelled models and options."""
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import fields
+from itertools import chain, count
 from pathlib import Path
 from typing import Any
 
 import tomli_w
 
-from asel.common import TomlFile, write_text
+from asel.common import TomlFile, file_hash, write_text
 from asel.errors import InputError, warn
 from asel.evaluation import RunFolder
 from asel.models import suite_models
 from asel.options import FIELDS, Settings
+from asel.scenario import is_scenario_name
+from asel.study._sources import open_scenario
 from asel.study._study_record import Study, recorded_split
 from asel.task import Task
 
@@ -27,6 +31,17 @@ _KINDS = {
     "hashes": dict,
     "unwritten": dict,
 }
+
+
+def _place_of_study(folder: RunFolder) -> Path:
+    """The first name that is free, or whose file is still as asel wrote it."""
+    written = folder.record.get("study_file", {})
+    names = chain([STUDY_FILE], (f"study-{number}.toml" for number in count(2)))
+    paths = (folder.path / name for name in names)
+    path = next(path for path in paths if not path.exists() or file_hash(path) == written.get("hash"))
+    if path.name != written.get("name", STUDY_FILE):
+        warn(f"{folder.path / STUDY_FILE} is left as it is. The study file of this run is {path.name}.")
+    return path
 
 
 def write_study(
@@ -66,15 +81,33 @@ def write_study(
         name: value for name, value in options.items() if value != FIELDS[name].default or name == "seed"
     }
     content |= {part: study[part] for part in ("models", "unwritten", "hashes") if study[part]}
-    write_text(folder.path / STUDY_FILE, tomli_w.dumps(content))
+    path = _place_of_study(folder)
+    write_text(path, tomli_w.dumps(content))
+    folder.record["study_file"] = {"name": path.name, "hash": file_hash(path)}
+    # A run that is stopped now must still know the file as its own.
+    folder.note("study_file")
 
 
-def _located(text: str, study: Path) -> str:
-    """A path is relative to the study file. If it is gone, the scenario is looked for there, and then by name."""
-    for candidate in (study.parent / Path(text).expanduser(), study.parent / Path(text).name):
-        if (candidate / "description.txt").exists() or candidate.is_file():
-            return str(candidate)
-    return Path(text).name if Path(text).is_absolute() else text
+def _is_scenario(path: Path) -> bool:
+    return (path / "description.txt").exists() or path.is_file()
+
+
+def _located(text: str, key: str, file: TomlFile) -> str:
+    """A folder relative to the study file, or a scenario's name. Elsewhere, only a recorded hash proves it the same."""
+    path, home = Path(text).expanduser(), file.path.parent
+    if _is_scenario(home / path):
+        return str(home / path)
+    if is_scenario_name(text) and not _is_scenario(path):
+        return text
+    hashes = file.content.get("hashes", {}).values()
+    candidates = [str(each) for each in (home / path.name, path, Path(path.name)) if _is_scenario(each)]
+    candidates += [path.name] if is_scenario_name(path.name) else []
+    for candidate in candidates if hashes else ():
+        with suppress(InputError):
+            if open_scenario(candidate, file.content.get("cutoff")).data_hash in hashes:
+                return candidate
+    other = f" No hash in the file shows {candidates[0]} to be the same data." if candidates else ""
+    raise file.error(key, f"there is no scenario at {home / path}.{other}")
 
 
 def read_study(path: Path) -> dict[str, Any]:
@@ -111,5 +144,5 @@ def read_study(path: Path) -> dict[str, Any]:
             f"{path} does not name impute, so it follows the 2014 protocol, which lets test rows into training. "
             'For a new study, add impute = "train".'
         )
-    content["scenarios"] = [_located(each, path) for each in content["scenarios"]]
-    return content | {"test": _located(content["test"], path) if "test" in content else None}
+    content["scenarios"] = [_located(each, "scenarios", file) for each in content["scenarios"]]
+    return content | {"test": _located(content["test"], "test", file) if "test" in content else None}
