@@ -48,7 +48,7 @@ def llama_on_two_cores(task):
 
 def side_by_side(folder, names):
     """asel's time is that of its whole call, with scoring, once its code is loaded."""
-    scenario, task = asel.read_scenario(folder), task_of(folder)
+    scenario, task = asel.read_scenario(folder), task_of(folder, impute="all")
     asel.benchmark(
         "sparse-solvers", [name + "(ntree=2)" * ("Forest" in name) for name in names], split="train-test"
     )
@@ -90,7 +90,7 @@ if __name__ == "__main__":
                     {
                         "model": "both on two cores",
                         "asel": command[2],
-                        "LLAMA": llama_on_two_cores(task_of(folder)),
+                        "LLAMA": llama_on_two_cores(task_of(folder, impute="all")),
                     }
                 )
         if "weka" in parts:

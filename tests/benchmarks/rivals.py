@@ -88,7 +88,9 @@ NAMESAKES = {
 
 def measured(scenario, model):
     start = time.process_time()
-    row = asel.benchmark(shared("aslib", scenario), {"model": model}, average="instances").table.iloc[0]
+    row = asel.benchmark(
+        shared("aslib", scenario), {"model": model}, average="instances", impute="all"
+    ).table.iloc[0]
     return {
         "gap_closed": row["gap_closed"],
         "cpu_seconds": time.process_time() - start,
