@@ -54,7 +54,7 @@ def side_by_side(folder, names):
     )
     for name in names:
         start = time.perf_counter()
-        assert asel.benchmark(scenario, name).table["error"].isna().all()
+        assert asel.benchmark(scenario, name, impute="all").table["error"].isna().all()
         ours = time.perf_counter() - start
         yield {"model": name, "asel": ours, "LLAMA": llama_seconds(task, name)}
 
