@@ -9,16 +9,13 @@ from contextlib import contextmanager
 from numbers import Real
 from typing import Any
 
-from asel.common import is_users_module, worded
+from asel.common import is_users_module
 
 __all__: list[str] = []
 
 
 class AselError(Exception):
     """The root of every error that asel raises on purpose."""
-
-    def __init__(self, message: str = "") -> None:
-        super().__init__(worded(message))
 
 
 class InputError(AselError, ValueError):
@@ -42,8 +39,8 @@ _listeners: list[list[str]] = []
 
 def warn(message: str) -> None:
     for heard in _listeners:
-        heard.append(worded(message))
-    warnings.warn(worded(message), AselWarning, stacklevel=3)
+        heard.append(message)
+    warnings.warn(message, AselWarning, stacklevel=3)
 
 
 @contextmanager

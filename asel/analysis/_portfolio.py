@@ -5,6 +5,7 @@ from typing import Unpack
 import numpy as np
 import pandas as pd
 
+from asel.common import Option
 from asel.errors import InputError, check_choice
 from asel.evaluation import gap_closed, judged_metric
 from asel.options import TaskOptions, public
@@ -56,7 +57,7 @@ def portfolio(
     metric = metric or judged_metric(task)
     check_choice("metric", metric, ("par10", "performance"))
     if metric == "par10" and task.cutoff is None:
-        raise InputError(f"{task.name} has no PAR10. Use --metric performance.")
+        raise InputError(f"{task.name} has no PAR10. Use {Option('metric', 'performance')}.")
     outcome = task.free_outcome
     loss = task.objective.as_loss(getattr(outcome, metric))
     # What the empty portfolio scores.

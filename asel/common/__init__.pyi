@@ -36,6 +36,7 @@ from ._text import table_text as table_text
 from ._text import worded_p as worded_p
 from ._toml import TomlFile as TomlFile
 from ._version import __version__ as __version__
+from ._wording import COMMAND_LINE as COMMAND_LINE
+from ._wording import Option as Option
 from ._wording import command_line as command_line
 from ._wording import is_command_line as is_command_line
-from ._wording import worded as worded

@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import TextIO, cast
 
 from asel.common._limits import check_limit
+from asel.common._wording import Option
 from asel.errors import AselError, InputError
 
 PathLike = str | os.PathLike[str]
@@ -70,7 +71,7 @@ def open_text(path: Path, limit: str = "bytes", encoding: str | None = None) -> 
             line = next((number for number, text in enumerate(lines, 1) if "\ufffd" in text), 1)
         advice = "Save the file as UTF-8"
         if encoding:
-            advice += ", or name its encoding, as in --encoding cp1252 or --encoding utf-16"
+            advice += f", or name its encoding, as in {Option('encoding', 'cp1252')} or {Option('encoding', 'utf-16')}"
         raise InputError(
             f"{path}, line {line}: this is not {encoding or DEFAULT_ENCODING} text. {advice}."
         ) from None

@@ -1,51 +1,58 @@
-"""Messages name options as flags. Outside the command line, they are reworded as the keywords of Python."""
+"""How a message names an option: as a flag on the command line, and as a keyword in Python."""
 
-import re
+import os
+import shlex
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 
-_SWITCHES = "all-features as-llama drop-unmatched drop-unsolved maximize quality ranking raw-names trust"
-_WITH_VALUES = (
-    "algorithm-column algorithms average base-url categorical costs cutoff decimal encoding groups id ignore impute loss "
-    "metric missing-runs ok-status out par parameters redo repeated-runs seeds space split "
-    "status steps test timeout-marker top value"
-)
-_KEYWORDS = {"id": "id_column"}
-_NAME = "|".join(f"{_SWITCHES} {_WITH_VALUES}".split())
-# A flag's value is the next word, unless that goes on with the sentence.
-_VALUE = r"""'[^']*'|"[^"]*"|(?!(?:and|or|is|for|out)\b)[^\s`]*[^\s`.,]|(?<=decimal )[.,]"""
-# Commands in backticks stay as they are.
-_FLAG = re.compile(rf"`[^`]*`|(?<!\S)--({_NAME})(?![\w-])([ =](?:{_VALUE}))?")
-_on_command_line: list[bool] = []
+# Set in a worker, so that it words its messages as the process that started it does.
+COMMAND_LINE = "ASEL_COMMAND_LINE"
+_OTHER_FLAGS = {"id_column": "--id"}
+_commands_running = 0
 
 
 @contextmanager
 def command_line() -> Iterator[None]:
-    _on_command_line.append(True)
+    global _commands_running
+    _commands_running += 1
     try:
         yield
     finally:
-        _on_command_line.pop()
-
-
-def _keyword(match: re.Match[str]) -> str:
-    flag, rest = match[1], match[2] or ""
-    if flag is None:
-        return match[0]
-    name, value = _KEYWORDS.get(flag, flag.replace("-", "_")), rest[1:]
-    if flag in _SWITCHES.split() or (flag == "redo" and not rest):
-        return f"{name}=True{rest}"
-    if value in ("", "SECONDS", "A,B"):
-        return f"`{name}`"
-    if flag in ("cutoff", "seeds"):
-        return f"{name}={value}"
-    is_quoted = value[0] == value[-1] and value[0] in "'\""
-    return f"{name}={value[1:-1] if is_quoted else value!r}"
-
-
-def worded(message: str) -> str:
-    return message if _on_command_line else _FLAG.sub(_keyword, message)
+        _commands_running -= 1
 
 
 def is_command_line() -> bool:
-    return bool(_on_command_line)
+    return _commands_running > 0 or os.environ.get(COMMAND_LINE) == "1"
+
+
+@dataclass(frozen=True)
+class Option:
+    """An option within a message.
+
+    Attributes:
+        keyword: Its name in Python.
+        value: What to give it, or True for a switch.
+        takes: In place of a value, what kind it takes, such as SECONDS.
+    """
+
+    keyword: str
+    value: object = None
+    takes: str = ""
+
+    def _as_flag(self) -> str:
+        flag = _OTHER_FLAGS.get(self.keyword, "--" + self.keyword.replace("_", "-"))
+        if self.value is None or self.value is True:
+            return f"{flag} {self.takes}".rstrip()
+        text = f"{self.value:.10g}" if isinstance(self.value, float) else str(self.value)
+        joint = "=" if text.startswith("-") else " "
+        return flag + joint + shlex.quote(text)
+
+    def _as_keyword(self) -> str:
+        if self.value is None:
+            return f"`{self.keyword}`"
+        text = f"{self.value:.10g}" if isinstance(self.value, float) else repr(self.value)
+        return f"{self.keyword}={text}"
+
+    def __str__(self) -> str:
+        return self._as_flag() if is_command_line() else self._as_keyword()

@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from asel.common import check_limit, check_writable, reading, replacing
+from asel.common import Option, check_limit, check_writable, reading, replacing
 from asel.errors import AselError, InputError, MissingBackendError, describe_failure, warn
 from asel.runtime import NotPlainError, Policy, Reader, UnknownPartError, Writer
 
@@ -92,7 +92,7 @@ def write_policy(
     check_destination(path)
     storage, content, arrays = _stored_form(policy)
     if storage == "pickle":
-        warn(f"{origin['model']} can be saved only as a pickle, so loading it takes --trust.")
+        warn(f"{origin['model']} can be saved only as a pickle, so loading it takes {Option('trust', True)}.")
     manifest = {
         "format": FORMAT,
         "storage": storage,
@@ -123,7 +123,9 @@ def _opened(path: Path, trust: bool) -> Stored:
             f"{path} has format {manifest['format']}, and this asel reads up to {FORMAT}. Upgrade asel."
         )
     if manifest["storage"] == "pickle" and not trust:
-        raise InputError(f"{path} holds a pickle, which can run any code. If you trust it, give --trust.")
+        raise InputError(
+            f"{path} holds a pickle, which can run any code. If you trust it, give {Option('trust', True)}."
+        )
     policy = _policy(path, manifest)
     # Shows up damage now, and not at the first real instance.
     policy.rank(np.full((1, len(policy.columns)), np.nan))

@@ -4,6 +4,7 @@ from itertools import combinations
 
 import pandas as pd
 
+from asel.common import Option
 from asel.evaluation._scoring import averaged, gap_closed
 
 # In gap closed: a change that matters by itself, and one that matters if it turns an order round.
@@ -49,5 +50,5 @@ def averaging_caution(predictions: pd.DataFrame, ends: pd.DataFrame, metric: str
     other = "instances" if average == "folds" else "folds"
     return (
         f"On {ends['scenario'].iloc[0]} the test folds hold {sizes.min()} to {sizes.max()} instances, and {story}. "
-        f"These figures are means over {average}; --average {other} gives the others."
+        f"These figures are means over {average}; {Option('average', other)} gives the others."
     )

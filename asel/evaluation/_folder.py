@@ -1,13 +1,12 @@
 """An output folder with one writer, which holds the results of one experiment."""
 
 import json
-import shlex
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from asel.common import locked, writing
+from asel.common import Option, locked, writing
 from asel.errors import InputError, listing, warn
 from asel.evaluation._record import RECORD, read_record, write_record
 from asel.evaluation._results import Results
@@ -39,7 +38,7 @@ def _differences(old: Record, new: Record) -> list[str]:
     if changed:
         return [f"it has {name}={settings.get(name)!r}, not {new['settings'][name]!r}" for name in changed]
     if _training_of(old) != _training_of(new):
-        return ["a run with --test needs a folder of its own"]
+        return [f"a run with {Option('test')} needs a folder of its own"]
     differences = [
         f"it was made with {change}" for change in version_changes(old["versions"], new["versions"])
     ]
@@ -133,7 +132,7 @@ class RunFolder:
         changed = _changed(before["definition"], now["definition"])
         if changed:
             is_alone = self.record["kind"] == "tune" or now["definition"]["the parameters"] == "scored picks"
-            flag = "--redo" if is_alone else f"--redo {shlex.quote(label)}"
+            flag = Option("redo", True if is_alone else label)
             raise InputError(
                 f"{self.path} holds another run: its {label} is a different model, since {listing(changed)} changed. "
                 f"Replace that model's results with {flag}, give it another label, or choose another folder."
@@ -164,7 +163,7 @@ def claimed(folder: Path, record: Record, redo: Collection[str] = ()) -> Iterato
         tables = sorted(folder.glob("*.csv"))
         if tables and not (folder / RECORD).exists():
             raise InputError(
-                f"{folder} holds {tables[0].name}, but no {RECORD}. Choose another folder for --out."
+                f"{folder} holds {tables[0].name}, but no {RECORD}. Choose another folder for {Option('out')}."
             )
     with locked(folder):
         # Through JSON, so that it compares equal to what a file gives back.

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from asel.backends import call_r
+from asel.common import Option
 from asel.errors import InputError, listing
 from asel.runtime import pick_as_json
 from asel.task import Task
@@ -20,7 +21,7 @@ def r_task(task: Task) -> dict[str, Any]:
     """The protocol's task as plain values for R."""
     if task.preparation.impute != "all":
         raise InputError(
-            "LLAMA takes one table of features for all folds, so --impute train has no match there."
+            f"LLAMA takes one table of features for all folds, so {Option('impute', 'train')} has no match there."
         )
     if task.runs.values.shape[2] > 1:
         raise InputError(
@@ -57,7 +58,7 @@ def _described_algorithms(task: Task) -> pd.DataFrame:
     bare = [name for name in task.algorithms if table is None or name not in table.index]
     if table is None or bare:
         raise InputError(
-            f"{task.name} has no algorithm features for {listing(bare)}. Choose others with --algorithms."
+            f"{task.name} has no algorithm features for {listing(bare)}. Choose others with {Option('algorithms')}."
         )
     return table.loc[list(task.algorithms)]
 

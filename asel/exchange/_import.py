@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from asel.backends import call_r
-from asel.common import PathLike, reading
+from asel.common import Option, PathLike, reading
 from asel.errors import InputError, listing, warn
 from asel.scenario import FeatureSteps, Measure, Scenario, Split, Step
 
@@ -54,7 +54,8 @@ def _cutoff(path: Path, data: dict[str, Any], given: float | None) -> tuple[bool
         return bool(origin["is_runtime"][0]), float(origin["cutoff"][0]) or None
     if given is None and data["minimize"][0]:
         raise InputError(
-            f"{path} does not record its cutoff. Give --cutoff SECONDS, or --cutoff 0 for a quality."
+            f"{path} does not record its cutoff. "
+            f"Give {Option('cutoff', takes='SECONDS')}, or {Option('cutoff', 0)} for a quality."
         )
     if given and not (data["minimize"][0] and 0 < given < np.inf):
         raise InputError(f"{path}: a cutoff is a positive number, for a measure that is minimised.")

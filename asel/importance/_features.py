@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy.stats import rankdata
 
+from asel.common import Option
 from asel.errors import InputError, check_integer, listing, warn
 from asel.evaluation import cross_validate, judged_losses
 from asel.importance._ped_anova import FEWEST_TOP, best_fraction
@@ -59,7 +60,7 @@ def _top_sets(task: Task, model: ModelLike, top: float, execution: Execution) ->
     if not usable:
         what = "No algorithm beats the single best" if model is None else "The model does not go wrong"
         raise InputError(
-            f"{what} on at least {FEWEST_TOP} instances of the top {top:.0%}. Try a larger --top."
+            f"{what} on at least {FEWEST_TOP} instances of the top {top:.0%}. Try a larger {Option('top')}."
         )
     if rare := sets.keys() - usable.keys():
         warn(f"Left out, with fewer than {FEWEST_TOP} wins over the single best: {listing(sorted(rare))}.")

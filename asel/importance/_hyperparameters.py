@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from asel.common import DEFAULT_ENCODING, Names, format_of, name_list
+from asel.common import DEFAULT_ENCODING, Names, Option, format_of, name_list
 from asel.errors import InputError, warn
 from asel.importance._ped_anova import density_table, ped_anova, top_sets
 from asel.importance.trials import _marked, _optuna, _own, _plain, _sklearn, _smac
@@ -61,7 +61,7 @@ def _trials(source: Any, choices: Choices, how: Reading) -> Trials:
 
 def _choices(loss: str | None, maximize: bool, minimize: bool, lists: Sequence[Names]) -> Choices:
     if maximize and minimize:
-        raise InputError("Give --maximize or --minimize, not both.")
+        raise InputError(f"Give {Option('maximize', True)} or {Option('minimize', True)}, not both.")
     direction = bool(maximize) if maximize or minimize else None
     return Choices(loss, direction, *(name_list(names) or () for names in lists))
 

@@ -6,6 +6,7 @@ from typing import Unpack
 import numpy as np
 import pandas as pd
 
+from asel.common import Option
 from asel.errors import FitError, InputError, check_integer
 from asel.evaluation import Results, cross_validate, judged_metric, results_of
 from asel.importance._hyperparameters import comparable
@@ -87,7 +88,7 @@ def step_importance(
         raise InputError(f"top must be between 0 and 1; got {top}.")
     task, settings = task_from(scenario, options)
     if task.preparation.all_features:
-        raise InputError("With --all-features the steps change no feature. Leave it out.")
+        raise InputError(f"With {Option('all_features', True)} the steps change no feature. Leave it out.")
     if len(task.step_table.rules.names) < 2:
         raise InputError(
             f"{task.name} has one feature step. To see if it pays, compare a selector with sbs-par10."

@@ -1,11 +1,11 @@
 """What runs answered. One that gave no answer, or a wrong one, solved nothing."""
 
 import re
-import shlex
 from collections.abc import Iterable, Sequence
 
 import pandas as pd
 
+from asel.common import Option
 from asel.errors import listing, warn
 from asel.importing._statuses import (
     ANSWER_NAMES,
@@ -94,8 +94,8 @@ def without_unanswered(
             line = words.index[is_unclear][0]
             raise sheet.error(
                 line,
-                f"is {sheet.cells.loc[line, column]!r} in {column} an answer? Give --status {shlex.quote(column)} "
-                "and list the answers with --ok-status.",
+                f"is {sheet.cells.loc[line, column]!r} in {column} an answer? Give {Option('status', column)} "
+                f"and list the answers with {Option('ok_status')}.",
             )
         unanswered = is_doubtful & gave_none
         if unanswered.any():

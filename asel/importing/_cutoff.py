@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import pandas as pd
 
+from asel.common import Option
 from asel.errors import InputError, warn
 from asel.importing._rules import RunRules
 
@@ -62,10 +63,11 @@ def _refuse_piles(source: str, solved: pd.DataFrame, rules: RunRules) -> None:
         time = repr(float(pile.min())).removesuffix(".0")
         is_exact = pile.nunique() == 1
         ending = f"exactly {time}" if is_exact else f"{time} or just after"
-        marker = f" or --timeout-marker {time}" if is_exact else ""
+        marker = f" or {Option('timeout_marker', time)}" if is_exact else ""
         raise InputError(
             f"{source}: {len(pile)} runs end at {ending}, below the cutoff of {rules.limit:g}, as if stopped there. "
-            f"If they were, give --cutoff {time}{marker}. If they succeeded, list that time in --ok-status {time}."
+            f"If they were, give {Option('cutoff', float(time))}{marker}. "
+            f"If they succeeded, list that time in {Option('ok_status', time)}."
         )
 
 
@@ -86,7 +88,8 @@ def check_cutoff(source: str, runs: pd.DataFrame, rules: RunRules) -> None:
             if has_ties:
                 sign = f"the largest value, {longest:g}, occurs again and again"
             raise InputError(
-                f"{source} seems to need a cutoff: {sign}. Give --cutoff SECONDS, or --quality if these are no runtimes."
+                f"{source} seems to need a cutoff: {sign}. Give {Option('cutoff', takes='SECONDS')}, "
+                f"or {Option('quality', True)} if these are no runtimes."
             )
         return
     # A status that is the same for every run tells nothing.
@@ -95,4 +98,6 @@ def check_cutoff(source: str, runs: pd.DataFrame, rules: RunRules) -> None:
     if len(doubtful):
         _refuse_piles(source, doubtful, rules)
     if has_ties and longest != rules.cutoff:
-        warn(f"{source}: several runs took exactly {longest:g}. If they timed out, --cutoff is too high.")
+        warn(
+            f"{source}: several runs took exactly {longest:g}. If they timed out, {Option('cutoff')} is too high."
+        )

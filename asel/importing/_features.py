@@ -1,12 +1,12 @@
 """A user's tables of features, feature costs and folds."""
 
 import re
-import shlex
 from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
 
+from asel.common import Option
 from asel.errors import InputError, listing, warn
 from asel.importing._roles import is_row_number, is_verdict
 from asel.scenario import Split, Step, respelled, splits_from_folds
@@ -50,7 +50,7 @@ def _without_verdicts(sheet: Sheet, names: Sequence[str], kept: Sequence[str]) -
     for name in verdicts:
         warn(
             f"{sheet.source}: {name} is a verdict, which is known only once an instance is solved, and is left out. "
-            f"To keep it, give --categorical {shlex.quote(name)}."
+            f"To keep it, give {Option('categorical', name)}."
         )
     return [name for name in names if name not in verdicts]
 
@@ -64,7 +64,7 @@ def _warn_of_counters(sheet: Sheet, ids: str, names: Sequence[str]) -> None:
     for name in names:
         if len(sheet.cells) > 20 and sheet.counts_rows(name):
             warn(
-                f"{sheet.source}: {name} counts the rows. If it is no feature, give --ignore {shlex.quote(name)}."
+                f"{sheet.source}: {name} counts the rows. If it is no feature, give {Option('ignore', name)}."
             )
 
 
@@ -90,10 +90,11 @@ def cost_columns(sheet: Sheet, ids: str, costs: TableLike | None) -> list[str]:
     named = [name for name in value_columns(sheet, ids) if _POSSIBLE_COST.fullmatch(plain_name(name))]
     doubtful = [name for name in named if sheet.numeric_share(name) >= 0.5 and name not in sheet.categorical]
     if doubtful:
-        option = shlex.quote(",".join(doubtful))
+        option = ",".join(doubtful)
         raise InputError(
-            f"{sheet.source}: is {listing(doubtful)} what the features took to compute? If so, give --costs {option}. "
-            f"If it is a feature, rename it; if neither, give --ignore {option}."
+            f"{sheet.source}: is {listing(doubtful)} what the features took to compute? "
+            f"If so, give {Option('costs', option)}. "
+            f"If it is a feature, rename it; if neither, give {Option('ignore', option)}."
         )
     return []
 
@@ -106,7 +107,7 @@ def read_features(sheet: Sheet, ids: str, names: Sequence[str], categorical: Seq
         column = sheet.typed(name, name in categories or name in sheet.categorical)
         if name not in categories and _is_free_text(sheet, name, column):
             warn(
-                f"{sheet.source}: {name} is free text, and is left out. To keep it, give --categorical {name}."
+                f"{sheet.source}: {name} is free text, and is left out. To keep it, give {Option('categorical', name)}."
             )
             continue
         columns[name] = column

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from itertools import permutations
 
-from asel.common import check_limit
+from asel.common import Option, check_limit
 from asel.errors import InputError, listing, warn
 from asel.importing._roles import INDEX_NAME
 from asel.tables import ID_NAMES, Sheet, plain_name
@@ -125,12 +125,14 @@ def joined_ids(id_sets: dict[str, set[str]], drop_unmatched: bool) -> tuple[list
     if len(common) < 2 or (unmatched and not drop_unmatched):
         message = (
             f"The ids do not join: {unmatched or 'there are fewer than two'}. "
-            "Ids are compared as text. Correct them, or name their column with --id"
+            f"Ids are compared as text. Correct them, or name their column with {Option('id_column')}"
         )
         if len(common) < 2:
             _refuse_respelled(id_sets, _bare_name, "a folder or an ending")
             raise InputError(f"{message}.")
-        raise InputError(f"{message}, or keep only the {len(common)} that join with --drop-unmatched.")
+        raise InputError(
+            f"{message}, or keep only the {len(common)} that join with {Option('drop_unmatched', True)}."
+        )
     if unmatched:
         warn(f"Left out: {unmatched}.")
     check_limit("instances", len(common), next(iter(id_sets)))

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from asel.common import DEFAULT_ENCODING, Names, PathLike, name_list, worded
+from asel.common import DEFAULT_ENCODING, Names, PathLike, name_list
 from asel.errors import InputError, check_choice, listing, warn
 from asel.importing._features import cost_columns, read_costs, read_features, read_folds, value_columns
 from asel.importing._ids import ids_in, joined_ids, joining_columns
@@ -225,4 +225,4 @@ def import_scenario(
     if out is not None:
         lines = "".join(f"{key}: {text}\n" for key, text in understood.items())
         write_folder(scenario, Path(out), f"{_README}\n{lines}")
-    return replace(scenario, understood=pd.Series(understood).map(worded))
+    return replace(scenario, understood=pd.Series(understood))

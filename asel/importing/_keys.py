@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from asel.common import Option
 from asel.errors import InputError, listing
 from asel.importing._statuses import kind_of_mark
 from asel.tables import Sheet
@@ -49,7 +50,7 @@ def _unnamed_algorithm_column(sheet: Sheet, ids: str, keys: list[str]) -> list[s
             found.append(name)
     if len(found) > 1:
         raise InputError(
-            f"{sheet.source}: which of {listing(found)} is the algorithm? Name it with --algorithm-column."
+            f"{sheet.source}: which of {listing(found)} is the algorithm? Name it with {Option('algorithm_column')}."
         )
     return found
 

@@ -1,10 +1,10 @@
 """Columns among the features that would tell a selector how the runs went."""
 
 import re
-import shlex
 
 import pandas as pd
 
+from asel.common import Option
 from asel.errors import InputError, listing, warn
 from asel.importing._roles import marks_by_algorithm
 from asel.importing._rules import RunRules
@@ -38,11 +38,11 @@ def without_runs(features: Sheet, ids: str, rules: RunRules) -> Sheet:
     if doubtful:
         raise InputError(
             f"{features.source}: {listing(doubtful)} may be results of runs, which would give the answer away. "
-            f"Leave them out with --ignore {shlex.quote(','.join(doubtful))}, or keep the features in a table of their own."
+            f"Leave them out with {Option('ignore', ','.join(doubtful))}, or keep the features in a table of their own."
         )
     warn(
         f"{features.source}: the columns beside the algorithms are taken for features: {listing(rest)}. "
-        "Leave out any that holds results with --ignore."
+        f"Leave out any that holds results with {Option('ignore')}."
     )
     return features.without(of_runs)
 
@@ -54,6 +54,6 @@ def check_for_leaks(features: pd.DataFrame, algorithms: set[str], source: str) -
     if leaks := [name for name, column in features.items() if name in algorithms or names_algorithms(column)]:
         raise InputError(
             f"{source}: {listing(leaks)} would give the answer away, being named after an algorithm or naming one. "
-            "Leave it out with --ignore. If one table holds both runs and features, "
-            "name the algorithms' columns with --algorithms A,B."
+            f"Leave it out with {Option('ignore')}. If one table holds both runs and features, "
+            f"name the algorithms' columns with {Option('algorithms', takes='A,B')}."
         )

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 import numpy as np
 import pandas as pd
 
-from asel.common import check_limit
+from asel.common import Option, check_limit
 from asel.errors import InputError
 from asel.importing._rules import RunRules
 from asel.tables import Sheet
@@ -45,8 +45,8 @@ def _refusal(sheet: Sheet, missing: pd.DataFrame) -> InputError:
     return InputError(
         f"{sheet.source} lacks runs, {len(missing)} in all, "
         f"such as {first['algorithm']!r} on {first['instance_id']!r}{place}. "
-        "If they timed out or failed, give --missing-runs timeout. "
-        "If they were never run, remove those instances or choose the algorithms with --algorithms A,B."
+        f"If they timed out or failed, give {Option('missing_runs', 'timeout')}. "
+        f"If they were never run, remove those instances or choose the algorithms with {Option('algorithms', takes='A,B')}."
     )
 
 

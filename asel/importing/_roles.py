@@ -1,9 +1,9 @@
 """Which column of a user's table holds the ids, and which are algorithms, marks of runs, or neither."""
 
 import re
-import shlex
 from collections.abc import Iterable, Sequence
 
+from asel.common import Option
 from asel.errors import InputError, listing, warn
 from asel.importing._statuses import ANSWERS, FAILURE_WORDS, FLAG_NAMES, kind_of_mark, truth_values
 from asel.tables import Sheet, plain_name
@@ -66,8 +66,8 @@ def marks_by_algorithm(sheet: Sheet, columns: Sequence[str]) -> dict[str, list[s
 
 def _refusal(sheet: Sheet, column: str, doubt: str) -> InputError:
     return InputError(
-        f"{sheet.source}: {column} {doubt}. Leave it out with --ignore {shlex.quote(column)}, "
-        "or name all the algorithms' columns with --algorithms A,B."
+        f"{sheet.source}: {column} {doubt}. Leave it out with {Option('ignore', column)}, "
+        f"or name all the algorithms' columns with {Option('algorithms', takes='A,B')}."
     )
 
 
@@ -87,7 +87,7 @@ def _check_numbers(
         raise _refusal(sheet, column, "looks like no algorithm")
     if sheet.is_missing(column).all():
         raise InputError(
-            f"{sheet.source}: {column} is empty. Write timeout in it, or leave it out with --ignore."
+            f"{sheet.source}: {column} is empty. Write timeout in it, or leave it out with {Option('ignore')}."
         )
     values = sheet.parsed(column)
     if (
@@ -114,7 +114,7 @@ def algorithm_columns(
         if kind_of_mark(name) in FLAG_NAMES and truth_values(sheet, name) is not None:
             raise InputError(
                 f"{sheet.source}: {name} is a flag, but of which algorithm's runs? "
-                f"Call it ALGORITHM_{kind_of_mark(name)}, or leave it out with --ignore {shlex.quote(name)}."
+                f"Call it ALGORITHM_{kind_of_mark(name)}, or leave it out with {Option('ignore', name)}."
             )
     left_out = [
         name for name in columns if is_row_number(sheet, name, ids) or _is_note(sheet, name, failure_words)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from asel.common import check_limit
+from asel.common import Option, check_limit
 from asel.errors import InputError, listing, unknown, warn
 from asel.importing._answers import (
     answers_in,
@@ -45,7 +45,9 @@ def _values(sheet: Sheet, column: str, rules: RunRules) -> tuple[pd.Series, pd.S
     if len(numeric_markers):
         marked |= sheet.parsed(column).isin(numeric_markers)
     worded = words.isin([*FAILURE_WORDS, "false", "no"])
-    values = sheet.numbers(column, marked | worded, "If it marks a timeout, say so with --timeout-marker.")
+    values = sheet.numbers(
+        column, marked | worded, f"If it marks a timeout, say so with {Option('timeout_marker')}."
+    )
     values = values.mask(np.isinf(values))
     status = pd.Series("ok", values.index, dtype=object)
     status = status.mask(values.isna(), "other" if rules.is_quality else "timeout")
@@ -87,7 +89,10 @@ def _outcomes(
         )
     if not rules.is_quality and (solved < 0).any():
         line = solved.index[solved < 0][0]
-        advice = f"If it marks a timeout, give --timeout-marker={solved[line]:g}. If these are no runtimes, give --quality."
+        advice = (
+            f"If it marks a timeout, give {Option('timeout_marker', solved[line])}. "
+            f"If these are no runtimes, give {Option('quality', True)}."
+        )
         raise sheet.error(line, f"{column} is negative. {advice}")
     if rules.limit < np.inf:
         values = values.mask(status == "timeout", rules.limit)
@@ -103,7 +108,7 @@ def _value_column(sheet: Sheet, others: list[str], rules: RunRules) -> str:
     candidates = named or [name for name in others if sheet.numeric_share(name) > 0]
     if len(candidates) != 1:
         raise InputError(
-            f"{sheet.source}: which of {listing(candidates or others)} is the performance? Name it with --value."
+            f"{sheet.source}: which of {listing(candidates or others)} is the performance? Name it with {Option('value')}."
         )
     return candidates[0]
 
@@ -146,7 +151,11 @@ def _long(
     unused = [name for name in rest if not kind_of_mark(name) or truth_values(sheet, name) is None]
     unused = [name for name in unused if kind_of_mark(name) not in ANSWER_NAMES]
     if unused:
-        advice = "" if status else " If one tells failed runs from successful ones, name it with --status."
+        advice = (
+            ""
+            if status
+            else f" If one tells failed runs from successful ones, name it with {Option('status')}."
+        )
         warn(f"{sheet.source}: not used: {listing(unused)}.{advice}")
     for name in rules.algorithms:
         if name not in set(runs["algorithm"]):
@@ -163,7 +172,7 @@ def _wide(sheet: Sheet, ids: str, others: list[str], rules: RunRules) -> pd.Data
     if len(algorithms) < 2:
         raise InputError(
             f"{sheet.source} needs a column per algorithm, or a column called algorithm; it has {listing(sheet.columns)}. "
-            "Name that one with --algorithm-column."
+            f"Name that one with {Option('algorithm_column')}."
         )
     check_limit("algorithms", len(algorithms), sheet.source)
     tables = []

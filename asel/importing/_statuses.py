@@ -1,11 +1,11 @@
 """What the words and flags beside a run say: whether it succeeded, and how it failed."""
 
 import re
-import shlex
 from collections.abc import Iterable
 
 import pandas as pd
 
+from asel.common import Option
 from asel.errors import InputError, listing, warn
 from asel.importing._missing import NO_RECORD
 from asel.scenario import RUN_STATUSES
@@ -111,7 +111,7 @@ def _meaning_of_false(sheet: Sheet, column: str, looks_solved: pd.Series) -> str
     raise sheet.error(
         line,
         f"is {false!r} in {column} an answer or a failure? "
-        f"Give --ok-status {true},{false} for an answer, or --ok-status {true} for a failure.",
+        f"Give {Option('ok_status', true + ',' + false)} for an answer, or {Option('ok_status', true)} for a failure.",
     )
 
 
@@ -137,7 +137,7 @@ def stated_statuses(
     if statuses.isna().any():
         line = statuses.index[statuses.isna()][0]
         question = f"does the status {sheet.cells.loc[line, column]!r} mean success?"
-        raise sheet.error(line, f"{question} List those that do with --ok-status.")
+        raise sheet.error(line, f"{question} List those that do with {Option('ok_status')}.")
     return statuses
 
 
@@ -166,14 +166,14 @@ def with_marks(sheet: Sheet, statuses: pd.Series, columns: Iterable[str], has_st
             newly = int((fails & (statuses == "ok")).sum())
             if newly:
                 warn(
-                    f"{sheet.source}: {column} marks {newly} more runs as failed. If it does not, give --ignore."
+                    f"{sheet.source}: {column} marks {newly} more runs as failed. If it does not, give {Option('ignore')}."
                 )
             statuses = statuses.mask(fails & statuses.isin(["ok", "other", NO_RECORD]), marked)
         elif (_doubtful_rows(sheet, column, has_status) & (statuses == "ok")).any():
             raise InputError(
                 f"{sheet.source}: does {column} mark failed runs? It holds {listing(sheet.cells[column].unique(), 4)}. "
-                f"If so, give --status {shlex.quote(column)} and list its successes with --ok-status. "
-                f"If not, give --ignore {shlex.quote(column)}."
+                f"If so, give {Option('status', column)} and list its successes with {Option('ok_status')}. "
+                f"If not, give {Option('ignore', column)}."
             )
     return statuses
 

@@ -24,6 +24,7 @@ from typing import IO, Any
 import cloudpickle
 import psutil
 
+from asel.common import COMMAND_LINE, is_command_line
 from asel.errors import AselError, FitError, describe_failure, warn
 from asel.jobs._fork import Forked, can_fork
 
@@ -73,6 +74,7 @@ class Server:
     def _variables(self) -> dict[str, str]:
         search_path = os.pathsep.join(entry or "." for entry in sys.path)
         changes = {**_ONE_THREAD, "PYTHONPATH": search_path, **self._environment()}
+        changes[COMMAND_LINE] = str(int(is_command_line()))
         return {**changes, _REPLACED: json.dumps({name: os.environ.get(name) for name in changes})}
 
     def fork(self) -> None:

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from asel.backends import call_r
-from asel.common import PathLike, to_csv, write_text
+from asel.common import Option, PathLike, to_csv, write_text
 from asel.errors import InputError, listing, warn
 from asel.evaluation import Evaluation, claimed, cross_validate, model_jobs, prediction_rows, write_record
 from asel.exchange import r_task
@@ -69,11 +69,13 @@ def _untouched_file(scenario: ScenarioLike, task: Task, settings: Settings) -> s
     if not task.from_r or isinstance(scenario, Scenario):
         if settings.as_llama:
             raise InputError(
-                "With --as-llama, parity starts from the .rds file of a llama.data that was made in R."
+                f"With {Option('as_llama', True)}, parity starts from the .rds file of a llama.data that was made in R."
             )
         return None
     if not settings.as_llama:
-        warn("LLAMA gets the task as asel has prepared it. To give it your data untouched, add --as-llama.")
+        warn(
+            f"LLAMA gets the task as asel has prepared it. To give it your data untouched, add {Option('as_llama', True)}."
+        )
         return None
     changes = [
         name

@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from asel.common import PathLike
+from asel.common import Option, PathLike
 from asel.errors import listing
 from asel.scenario._arff import read_arff
 from asel.scenario._fields import read_fields
@@ -55,7 +55,7 @@ def _check_runs(scenario: Scenario, path: Path, problems: Problems) -> None:
         "have the status ok but no value, and count as failed": ok & pd.isna(values) & (measure.name in runs),
         "have a status that the format does not know, and count as failed": runs["runstatus"].notna()
         & ~runs["runstatus"].isin(RUN_STATUSES),
-        "repeat an earlier one, so the scenario needs --repeated-runs mean": runs.duplicated(
+        f"repeat an earlier one, so the scenario needs {Option('repeated_runs', 'mean')}": runs.duplicated(
             ["instance_id", "algorithm"]
         ),
     }
@@ -111,7 +111,9 @@ def _check_twins(scenario: Scenario, path: Path, rows: pd.DataFrame, problems: P
         message = (
             f"{parted.sum()} instances share {vectors[parted].nunique()} feature vectors, such as {example}."
         )
-    problems.add(path, line, f"{message} If they are duplicates, keep them together with --groups.", NEVER)
+    problems.add(
+        path, line, f"{message} If they are duplicates, keep them together with {Option('groups')}.", NEVER
+    )
 
 
 def _check_gaps(scenario: Scenario, path: Path, rows: pd.DataFrame, problems: Problems) -> None:

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable
 
+from asel.common import Option
+
 
 def folder_of(instance: str) -> str:
     return instance.replace("\\", "/").rpartition("/")[0] or "."
@@ -17,5 +19,5 @@ def folder_count(instances: Iterable[str]) -> int:
 def families_note(folders: int) -> str:
     return (
         f"The ids lie in {folders} folders. Figures hold for new instances of these families, "
-        "not for new families; --groups folder measures that."
+        f"not for new families; {Option('groups', 'folder')} measures that."
     )

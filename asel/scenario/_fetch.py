@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from asel.common import writing
+from asel.common import Option, writing
 from asel.errors import InputError, unknown
 from asel.scenario._locate import ASLIB_COMMIT, catalogue, download_folder
 
@@ -38,7 +38,8 @@ def _download(url: str, folder: Path, entry: dict[str, str]) -> None:
         source.fetch(file, downloader=pooch.HTTPDownloader(timeout=60))
     except (OSError, ValueError) as error:
         raise InputError(
-            f"Cannot download {url}: {error}. The files so far are kept. --base-url or ASEL_ASLIB_URL names a mirror."
+            f"Cannot download {url}: {error}. The files so far are kept. "
+            f"{Option('base_url')} or ASEL_ASLIB_URL names a mirror."
         ) from None
     if not _is_whole(folder / file, entry):
         (folder / file).unlink()

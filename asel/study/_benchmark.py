@@ -7,7 +7,7 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any, Unpack
 
-from asel.common import Names, PathLike, is_command_line, name_list
+from asel.common import Names, Option, PathLike, is_command_line, name_list
 from asel.errors import InputError, listing, noted_warnings, unknown, warn
 from asel.evaluation import (
     Checkpoints,
@@ -100,7 +100,9 @@ def _tasks(
     scenarios: Sequence[Scenario], test: Scenario | None, settings: Settings
 ) -> tuple[list[Task], dict[str, str]]:
     if test and (len(scenarios) != 1 or settings.split is not None):
-        raise InputError("--test goes with one scenario to train on, and takes the place of --split.")
+        raise InputError(
+            f"{Option('test')} goes with one scenario to train on, and takes the place of {Option('split')}."
+        )
     tasks: dict[str, Task] = {}
     left_out: dict[str, str] = {}
     for scenario in scenarios:

@@ -9,7 +9,7 @@ from typing import Unpack
 import numpy as np
 import pandas as pd
 
-from asel.common import PathLike
+from asel.common import Option, PathLike
 from asel.errors import InputError, listing
 from asel.evaluation import PICKS_ON, Evaluation, Fingerprint, Results, claimed, name_hash, results_of
 from asel.options import ScoreOptions, public
@@ -80,7 +80,9 @@ def _evaluations(sheet: Sheet, table: pd.DataFrame, task: Task, seeds: range) ->
         rows = without_idle_schedules(sheet, rows, task)
         runs = [part for _, part in rows.groupby("seed")] if "seed" in rows else [rows]
         if len(runs) not in (1, len(seeds)):
-            raise InputError(f"{sheet.source} has {len(runs)} seeds of {label}. Give --seeds {len(runs)}.")
+            raise InputError(
+                f"{sheet.source} has {len(runs)} seeds of {label}. Give {Option('seeds', len(runs))}."
+            )
         decisions = {
             (seed, number): _decision(sheet, runs[position % len(runs)], task, split)
             for position, seed in enumerate(seeds)

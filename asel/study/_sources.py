@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from asel.common import PathLike
+from asel.common import Option, PathLike
 from asel.errors import InputError
 from asel.exchange import read_llama
 from asel.options import Settings, settings_of
@@ -23,7 +23,9 @@ def open_scenario(source: ScenarioLike, cutoff: float | None = None) -> Scenario
         return read_llama(source, cutoff=cutoff)
     scenario = as_scenario(source)
     if cutoff is not None and (cutoff or None) != scenario.cutoff:
-        raise InputError(f"--cutoff is for .rds files. {scenario.name} has its own: {scenario.cutoff}.")
+        raise InputError(
+            f"{Option('cutoff')} is for .rds files. {scenario.name} has its own: {scenario.cutoff}."
+        )
     return scenario
 
 

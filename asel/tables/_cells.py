@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from asel.common import unprotect
+from asel.common import Option, unprotect
 from asel.errors import InputError, listing, unknown
 from asel.tables._names import ID_NAMES, plain_name
 from asel.tables._workbook import NO_VALUE
@@ -142,7 +142,7 @@ class Sheet:
         if "" in self.cells:
             return ""
         raise InputError(
-            f"{self.source}: which of {listing(self.columns)} holds the instance ids? Name it with --id."
+            f"{self.source}: which of {listing(self.columns)} holds the instance ids? Name it with {Option('id_column')}."
         )
 
     def names(self, column: str) -> pd.Series:
@@ -220,7 +220,10 @@ class Sheet:
             line = values.index[bad][0]
             text = self.cells.loc[line, column]
             if NUMBER.fullmatch(text):
-                cause = "has an unclear decimal mark. Say which it is with --decimal . or --decimal ,"
+                cause = (
+                    "has an unclear decimal mark. "
+                    f"Say which it is with {Option('decimal', '.')} or {Option('decimal', ',')}"
+                )
                 raise self.cell_error(line, column, f"{column} is {text!r}, which {cause}")
             raise self.cell_error(
                 line, column, f"{column} is {text!r}, which is not a number. {advice}".strip()
@@ -234,4 +237,6 @@ class Sheet:
             missing = self.cells[column].str.lower().isin(set(MISSING) - {"none", "null"})
             texts = self.cells[column] if self.raw_names else self.cells[column].map(unprotect)
             return texts.mask(missing).astype("category")
-        return self.numbers(column, advice=f"If it holds categories, say so with --categorical {column}.")
+        return self.numbers(
+            column, advice=f"If it holds categories, say so with {Option('categorical', column)}."
+        )

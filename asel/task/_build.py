@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from asel.common import check_limit
+from asel.common import Option, check_limit
 from asel.errors import InputError, warn
 from asel.options import Settings
 from asel.runtime import Column
@@ -40,7 +40,8 @@ def _runs(scenario: Scenario, measure: Measure, settings: Settings) -> Runs:
     repetition[in_order] = pair.iloc[in_order].groupby(pair).cumcount()
     if repetition.max() > 0 and settings.repeated_runs == "skip":
         raise RepeatedRunsError(
-            f"{scenario.name} is left out: it has repeated algorithm runs. Average them with --repeated-runs mean."
+            f"{scenario.name} is left out: it has repeated algorithm runs. "
+            f"Average them with {Option('repeated_runs', 'mean')}."
         )
     shape = (len(scenario.instances), len(scenario.algorithms), int(repetition.max()) + 1)
     check_limit("runs", shape[0] * shape[1] * shape[2], scenario.name)
@@ -151,7 +152,7 @@ def make_task(scenario: Scenario, settings: Settings, held_out: bool = False) ->
     presolved = status.astype(object) == "presolved" if status is not None and measure.is_runtime else None
     if settings.par is not None and cutoff is None:
         raise InputError(
-            f"{scenario.name} has no PAR score, which needs a runtime with a cutoff. Leave --par out."
+            f"{scenario.name} has no PAR score, which needs a runtime with a cutoff. Leave {Option('par')} out."
         )
     families = None if groups is None else group_names(groups, scenario.instances, settings.encoding)
     task = Task(

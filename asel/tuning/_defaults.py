@@ -4,6 +4,7 @@ import inspect
 from collections.abc import Iterator
 from typing import Any
 
+from asel.common import Option
 from asel.errors import InputError
 from asel.learners import Adapter, Learner, original_of, weight_argument
 from asel.selectors import LearnerSelector, Selector
@@ -109,7 +110,9 @@ def default_space(model: Selector, task: Task) -> dict[str, Any]:
     """The spaces of all its parts together."""
     spaces = [(route, space) for route, space in _spaces_of(model, task) if space is not None]
     if not spaces:
-        raise InputError('it has no built-in search space. Give one, as in --space "max_depth=(2, 20)".')
+        raise InputError(
+            f"it has no built-in search space. Give one, as in {Option('space', 'max_depth=(2, 20)')}."
+        )
     joined = {}
     for route, space in spaces:
         prefix = "".join(f"{each}__" for each in route if each != "model") if len(spaces) > 1 else ""
@@ -122,6 +125,6 @@ def default_space(model: Selector, task: Task) -> dict[str, Any]:
             joined[name if name == "impute" else prefix + name] = dimension
     if not joined:
         raise InputError(
-            "its name fixes every parameter of the built-in search space. Give one with --space."
+            f"its name fixes every parameter of the built-in search space. Give one with {Option('space')}."
         )
     return joined

@@ -5,7 +5,7 @@ import mypy.api
 import pytest
 
 import asel
-from asel.common._wording import worded
+from asel.common._wording import Option, command_line
 from asel.options._keywords import FIELDS, RunOptions
 
 FUNCTIONS = [each for each in map(vars(asel)["__getattr__"], asel.__all__) if inspect.isfunction(each)]
@@ -54,15 +54,22 @@ def test_mypy_flags_a_misspelt_option(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("message", "in_python"),
+    ("option", "flag", "keyword"),
     [
-        ("Average them with --repeated-runs mean.", "Average them with repeated_runs='mean'."),
-        ("Give --cutoff SECONDS, or --quality if not.", "Give `cutoff`, or quality=True if not."),
-        ("Give --ignore 'a b', or --id.", "Give ignore='a b', or `id_column`."),
-        ("give --status x and list", "give status='x' and list"),
-        ("--decimal . or --decimal ,", "decimal='.' or decimal=','"),
-        ("`asel tune --out t` on a--out", "`asel tune --out t` on a--out"),
+        (Option("repeated_runs", "mean"), "--repeated-runs mean", "repeated_runs='mean'"),
+        (Option("cutoff", takes="SECONDS"), "--cutoff SECONDS", "`cutoff`"),
+        (Option("quality", True), "--quality", "quality=True"),
+        (Option("ignore", "a b"), "--ignore 'a b'", "ignore='a b'"),
+        (Option("timeout_marker", "-1"), "--timeout-marker=-1", "timeout_marker='-1'"),
+        (Option("id_column"), "--id", "`id_column`"),
     ],
 )
-def test_messages_in_python_name_keywords(message, in_python):
-    assert worded(message) == str(asel.InputError(message)) == in_python
+def test_an_option_is_a_flag_or_a_keyword(option, flag, keyword):
+    assert str(option) == keyword
+    with command_line():
+        assert str(option) == flag
+
+
+def test_a_users_text_stays_as_it_is_in_a_message(small):
+    with pytest.raises(asel.InputError, match="'kissat --top 5'"):
+        asel.read_scenario(small).subset(algorithms=["kissat --top 5"])

@@ -2,6 +2,7 @@
 
 import re
 
+from asel.common import Option
 from asel.errors import InputError
 
 HIGHER_IS_BETTER = {"accuracy", "acc", "score", "auc", "f1", "r2", "precision", "recall", "reward", "bleu"}
@@ -41,5 +42,6 @@ def is_maximized(source: str, column: str, given: bool | None) -> bool:
     if words & (LOWER_IS_BETTER | _COSTS) and not is_reversed:
         return False
     raise InputError(
-        f"{source} does not record whether a higher or a lower {column} is better. Give --maximize or --minimize."
+        f"{source} does not record whether a higher or a lower {column} is better. "
+        f"Give {Option('maximize', True)} or {Option('minimize', True)}."
     )

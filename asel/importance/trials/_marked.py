@@ -2,6 +2,7 @@
 
 import re
 
+from asel.common import Option
 from asel.errors import InputError, listing
 from asel.importance.trials._trials import Choices, Trials, marked_trials
 from asel.tables import Sheet
@@ -28,7 +29,7 @@ def usual_loss(sheet: Sheet) -> str:
     loss = sheet.find(_LOSS_NAMES)
     if loss is None:
         raise InputError(
-            f"{sheet.source} has no column called loss. Name one of {listing(sheet.columns, 30)} with --loss."
+            f"{sheet.source} has no column called loss. Name one of {listing(sheet.columns, 30)} with {Option('loss')}."
         )
     return loss
 
@@ -41,7 +42,7 @@ def _loss(sheet: Sheet, choices: Choices) -> str:
         return usual_loss(sheet)
     if len(metrics) > 1:
         raise InputError(
-            f"{sheet.source} has several metrics. Name one of {listing(metrics, 30)} with --loss."
+            f"{sheet.source} has several metrics. Name one of {listing(metrics, 30)} with {Option('loss')}."
         )
     return metrics[0]
 

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from asel.common import Option
 from asel.errors import InputError, listing
 from asel.importance.trials._marked import marked_loss
 from asel.importance.trials._trials import (
@@ -62,7 +63,9 @@ def from_sheet(sheet: Sheet, choices: Choices) -> Trials | None:
     if not marks or not values:
         return None
     if len(values) > 1 and not choices.loss:
-        raise InputError(f"{sheet.source} has several objectives. Name one of {listing(values)} with --loss.")
+        raise InputError(
+            f"{sheet.source} has several objectives. Name one of {listing(values)} with {Option('loss')}."
+        )
     loss = marked_loss(sheet, choices.loss) if choices.loss else values[0]
     trials = marked_trials(sheet, marks[0], loss, choices)
     number = sheet.find(["number"])

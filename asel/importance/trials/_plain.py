@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
+from asel.common import Option
 from asel.errors import InputError, listing, warn
 from asel.importance.trials._direction import HIGHER_IS_BETTER, LOWER_IS_BETTER, is_maximized, words_of
 from asel.importance.trials._marked import usual_loss
@@ -126,12 +127,12 @@ def _check_parameters(sheet: Sheet, columns: list[str], loss: str) -> None:
     if unclear:
         raise InputError(
             f"{sheet.source} does not say whether these were set or measured: {listing(unclear, 50)}. "
-            f"Name the parameters among {listing(columns, 50)} with --parameters A,B."
+            f"Name the parameters among {listing(columns, 50)} with {Option('parameters', takes='A,B')}."
         )
     if suspects:
         warn(
             f"Ranked as parameters, though the table does not rule out that they are results: {listing(suspects, 50)}. "
-            "--parameters A,B chooses the columns."
+            f"{Option('parameters', takes='A,B')} chooses the columns."
         )
 
 
@@ -142,11 +143,11 @@ def _parameter_columns(sheet: Sheet, loss: str, conditions: Conditions) -> list[
     for what, names in (("ids, times or bookkeeping", bookkeeping), ("other results of a trial", results)):
         if names:
             shown = listing((name or "the unnamed column" for name in names), 50)
-            warn(f"Left out as {what}: {shown}. --parameters A,B chooses the columns.")
+            warn(f"Left out as {what}: {shown}. {Option('parameters', takes='A,B')} chooses the columns.")
     columns = [name for name in others if name not in (*results, *bookkeeping)]
     if not columns:
         raise InputError(
-            f"No column of {sheet.source} looks like a parameter. Name them with --parameters A,B."
+            f"No column of {sheet.source} looks like a parameter. Name them with {Option('parameters', takes='A,B')}."
         )
     _check_parameters(sheet, columns, loss)
     return columns

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from asel.common import Option
 from asel.errors import InputError, listing
 from asel.importance.trials._trials import Choices, Trials, marked_trials
 from asel.tables import Sheet
@@ -35,7 +36,9 @@ def from_sheet(sheet: Sheet, choices: Choices) -> Trials | None:
     if not scores or not any(name.lower().startswith(_PREFIX) for name in sheet.columns):
         return None
     if len(scores) > 1 and not choices.loss:
-        raise InputError(f"{sheet.source} has several scores. Name one of {listing(scores)} with --loss.")
+        raise InputError(
+            f"{sheet.source} has several scores. Name one of {listing(scores)} with {Option('loss')}."
+        )
     loss = sheet.column(choices.loss) if choices.loss else scores[0]
     if choices.maximize is None and loss.lower().startswith(("mean_test_", "mean_train_", "split", "rank_")):
         choices = replace(choices, maximize=not loss.lower().startswith("rank_"))

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from asel.common import open_text
+from asel.common import Option, open_text
 from asel.errors import InputError, describe_failure
 from asel.importance.trials._trials import STATES, Choices, Trials, marked_trials, warn_of_adaptive_sampler
 from asel.tables import Sheet
@@ -43,7 +43,7 @@ def _run(entry: Any) -> dict[str, Any]:
 def _cost(path: Path, cost: Any, objective: str | None) -> float:
     costs = {f"cost_{n}": value for n, value in enumerate(cost)} if isinstance(cost, list) else {"cost": cost}
     if (objective is None and len(costs) > 1) or (objective is not None and objective not in costs):
-        raise InputError(f"{path} has {', '.join(costs)}. Name one with --loss.")
+        raise InputError(f"{path} has {', '.join(costs)}. Name one with {Option('loss')}.")
     return float(costs[objective or next(iter(costs))])
 
 
@@ -101,7 +101,7 @@ def from_file(path: Path, choices: Choices, encoding: str) -> Trials:
     except _MALFORMED as error:
         raise InputError(f"{path} is not a run history of SMAC ({describe_failure(error)}).") from None
     if choices.maximize:
-        raise InputError("SMAC always minimises its cost. Leave --maximize out.")
+        raise InputError(f"SMAC always minimises its cost. Leave {Option('maximize', True)} out.")
     if any(map(_is_adaptive, origins)):
         warn_of_adaptive_sampler()
     trials = _configurations(path, values, choices, encoding)

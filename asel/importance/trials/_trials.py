@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
+from asel.common import Option
 from asel.errors import listing, warn
 from asel.importance.trials._direction import is_maximized
 from asel.tables import Sheet
@@ -104,7 +105,7 @@ class Conditions(NamedTuple):
         identity = sheet.cells[[ray_id]] if ray_id else trials.parameters
         runs = pd.DataFrame({"configuration": _numbered(identity), "budget": 0.0, "instance": 0})
         if self.budget in varying:
-            advice = "If it is a parameter, list it with the others in --parameters."
+            advice = f"If it is a parameter, list it with the others in {Option('parameters')}."
             runs["budget"] = sheet.numbers(self.budget, advice=advice).fillna(0)
         if places := [name for name in self.columns if name != self.budget]:
             runs["instance"] = _numbered(sheet.cells[places])

@@ -5,6 +5,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 from decimal import Decimal
 
+from asel.common import Option
 from asel.errors import InputError, listing, warn
 from asel.importing._rules import RunRules
 from asel.importing.layouts._known import KnownRuns, status_column
@@ -153,7 +154,7 @@ def read_runs(grid: Grid, rules: RunRules) -> KnownRuns | None:
         if not {wanted, "status"} <= each.columns.keys():
             raise InputError(
                 f"{grid.path}, line {line}: {each.tool} has {listing(each.columns)}, and needs status and {wanted}. "
-                "Name the performance with --value."
+                f"Name the performance with {Option('value')}."
             )
     _check_units(grid, line, [titles[each.columns[wanted]] for each in run_sets])
     algorithms = _labels(run_sets)

@@ -1,5 +1,6 @@
 """MATILDA's metadata.csv, of instance space analysis: one table with the columns feature_NAME and algo_NAME."""
 
+from asel.common import Option
 from asel.errors import InputError
 from asel.importing._rules import RunRules
 from asel.importing.layouts._known import KnownRuns
@@ -29,7 +30,8 @@ def read_runs(sheet: Sheet, rules: RunRules, id_column: str | None) -> KnownRuns
     if not rules.is_quality and not rules.cutoff:
         raise InputError(
             f"{sheet.source}: MATILDA's table does not say which way is better. "
-            "Give --maximize, --quality if lower is better, or --cutoff SECONDS for runtimes."
+            f"Give {Option('maximize', True)}, {Option('quality', True)} if lower is better, "
+            f"or {Option('cutoff', takes='SECONDS')} for runtimes."
         )
     return KnownRuns(part, list(_marked(sheet, _ALGORITHM).values()), "MATILDA's")
 

@@ -2,6 +2,7 @@
 
 from collections import Counter
 
+from asel.common import Option
 from asel.errors import InputError, listing, unknown
 from asel.importing._rules import RunRules
 from asel.importing.layouts._known import KnownRuns, status_column
@@ -41,7 +42,7 @@ def _objective(grid: Grid, objectives: list[str], rules: RunRules) -> str:
     optimised = [name for name in objectives if not name.endswith(":metric")]
     if len(optimised) != 1:
         raise InputError(
-            f"{grid.path}: which of {listing(objectives)} is the performance? Name it with --value."
+            f"{grid.path}: which of {listing(objectives)} is the performance? Name it with {Option('value')}."
         )
     return optimised[0]
 
@@ -75,7 +76,7 @@ def read_runs(grid: Grid, rules: RunRules, maximize: bool) -> KnownRuns | None:
     merged = _merged(grid, body, max(columns.values()) + 1)
     objective = _objective(grid, list(dict.fromkeys(key[0] for key in merged)), rules)
     if ":max" in objective and not maximize:
-        raise InputError(f"{grid.path}: Sparkle maximises {objective}. Give --maximize.")
+        raise InputError(f"{grid.path}: Sparkle maximises {objective}. Give {Option('maximize', True)}.")
     has_statuses = any(key[0] == "status:metric" for key in merged)
     table = []
     for (name, instance, run), (line, cells) in merged.items():
