@@ -128,12 +128,15 @@ def merged(first: Scenario, second: Scenario) -> Scenario:
 def check_costs_cover(costed: Scenario, other: Scenario) -> None:
     """Refuses instances whose features would be free only because nobody timed them."""
     has_runtimes = any(measure.is_runtime for measure in costed.measures)
-    if not has_runtimes or costed.feature_costs is None or other.feature_costs is not None:
+    new_instances = set(other.instances) - set(costed.instances)
+    if not has_runtimes or costed.feature_costs is None or not new_instances:
         return
-    untimed = sorted(set(other.instances) - set(costed.instances))
-    if untimed and costed.feature_costs.sum().sum() > 0:
+    dear = costed.feature_costs.columns[costed.feature_costs.sum() > 0]
+    timed = [] if other.feature_costs is None else other.feature_costs.dropna(axis=1, how="all").columns
+    untimed = [step for step in dear if step not in timed]
+    if untimed:
         raise InputError(
-            f"{costed.name} has feature costs and {other.name} has none, so the features of {listing(untimed, 3)} "
+            f"{costed.name} has feature costs and {other.name} has none for {listing(untimed)}, so its features "
             f"would be free. Import {other.name} with its costs, or both without."
         )
 

@@ -76,26 +76,6 @@ def _checkpoints(
     return checkpoints
 
 
-def _paid_steps(scenario: Scenario) -> set[str]:
-    costs = scenario.feature_costs
-    return set() if costs is None else set(costs.columns[costs.notna().any()])
-
-
-def _check_same_costs(training: Scenario, test: Scenario, settings: Settings) -> None:
-    """Features that took time in training are not free on the test instances just because nobody timed them."""
-    if training.feature_costs is None or not training.measure(settings.measure).is_runtime:
-        return
-    # Without given steps, a selector may choose any.
-    usable = training.steps if settings.steps is None else training.step_rules.in_order(settings.steps)
-    dear = _paid_steps(training) - _paid_steps(test)
-    untimed = [step for step in usable if step in dear and training.feature_costs[step].sum() > 0]
-    if untimed:
-        raise InputError(
-            f"{test.name} has no costs for the feature steps {listing(untimed)}, which {training.name} paid for. "
-            "Add them, as with `asel import --costs`, or leave them out of both scenarios."
-        )
-
-
 def _tasks(
     scenarios: Sequence[Scenario], test: Scenario | None, settings: Settings
 ) -> tuple[list[Task], dict[str, str]]:
@@ -107,7 +87,6 @@ def _tasks(
     left_out: dict[str, str] = {}
     for scenario in scenarios:
         if test:
-            _check_same_costs(scenario, test, settings)
             scenario = train_and_test(scenario.subset(algorithms=settings.algorithms), test)
         try:
             task = make_task(scenario, settings, held_out=bool(test))
