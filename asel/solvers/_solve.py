@@ -181,7 +181,9 @@ def _check_fit(portfolio: Portfolio, selector: FittedSelector) -> None:
 
 def _check_cutoff(portfolio: Portfolio, selector: FittedSelector) -> None:
     """Which solver is best, and how long each slot is, depend on the cutoff."""
-    fitted_for, given = selector.policy.cutoff, portfolio.limits.cpu
+    # A policy for a quality has no times, but its runs were measured under a cutoff too.
+    fitted_for = selector.policy.cutoff or selector.origin.get("cutoff")
+    given = portfolio.limits.cpu
     has_choice = len(selector.algorithms) > 1
     if fitted_for is not None and has_choice and not math.isclose(fitted_for, given):
         raise InputError(

@@ -13,7 +13,7 @@ from asel.evaluation import versions
 from asel.models import ModelLike, label_of, resolve
 from asel.options import FitOptions, public
 from asel.selectors import VirtualBest, train
-from asel.study._sources import ScenarioLike, checked, task_from
+from asel.study._sources import ScenarioLike, checked, open_scenario, task_from
 
 
 @public
@@ -32,7 +32,8 @@ def fit(scenario: ScenarioLike, model: ModelLike = "auto", **options: Unpack[Fit
         >>> asel.load("lm.asel").steps
         ['shape', 'band', 'values']
     """
-    task, settings = task_from(scenario, options)
+    opened = open_scenario(scenario, options.get("cutoff"))
+    task, settings = task_from(opened, options)
     label = label_of(model)
     resolved = checked(resolve(model), label, task)
     if isinstance(resolved, VirtualBest):
@@ -48,6 +49,7 @@ def fit(scenario: ScenarioLike, model: ModelLike = "auto", **options: Unpack[Fit
         "scenario": task.name,
         "hash": task.digest,
         "maximize": task.maximize,
+        "cutoff": opened.cutoff,
         "model": label,
         "settings": {name: value for name, value in settings.recorded().items() if name != "groups"},
         "versions": versions(resolved),

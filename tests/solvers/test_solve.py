@@ -11,6 +11,7 @@ from asel.runtime._policy import Policy
 from asel.runtime._rules import Fixed
 from asel.runtime._scaling import Column
 from tests.deploy.test_encoder import by_category
+from tests.scenarios import random_scenario
 from tests.solvers.portfolios import solver, started, survivors, write_portfolio
 
 
@@ -138,6 +139,13 @@ def test_another_cutoff_is_refused_unless_there_is_no_choice(tmp_path):
             asel.solve(path, fitted_for(cutoff, ("a", "b")), instance)
     assert not started(tmp_path)
     assert asel.solve(path, fitted_for(2, ("b",)), instance).algorithm == "b"
+
+
+def test_a_selector_for_a_quality_knows_its_cutoff_too(tmp_path):
+    fitted = asel.fit(random_scenario(tmp_path / "s", quality="min"), "sbs-cv")
+    path = write_portfolio(tmp_path, {name: solver(name, quality=r"^o (\d+)") for name in "abc"}, cutoff=2)
+    with pytest.raises(asel.InputError, match="fitted for a cutoff of 100"):
+        asel.solve(path, fitted, tmp_path / "in/0.json")
 
 
 def test_all_of_a_long_output_is_passed_on_and_not_held(cli, tmp_path, monkeypatch):
