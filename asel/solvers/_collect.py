@@ -32,7 +32,7 @@ class _Patience:
         self._working: set[tuple[str, bool]] = set()
         for piece in pieces:
             stored = log.load(piece)
-            if stored and stored.status != "crash":
+            if stored and stored.value.status != "crash":
                 self._working.add(piece.owner)
 
     def check(self, piece: Piece, run: Run) -> None:

@@ -47,10 +47,12 @@ class Log:
         with writing(self._path), self._path.open("a", encoding="utf-8") as stream:
             stream.write(json.dumps({**piece._asdict(), "run": run and asdict(run)}) + "\n")
 
-    def load(self, piece: Piece) -> Run | None:
+    def load(self, piece: Piece) -> Reply | None:
         """From an earlier call, unless a wall limit that has since been raised stopped it."""
         run = self._runs.get(piece.key)
-        return None if run and run.wall and run.wall < self._limits.wall else run
+        if run is None or (run.wall and run.wall < self._limits.wall):
+            return None
+        return Reply(run)
 
     def save(self, piece: Piece, reply: Reply) -> None:
         self._append(piece, reply.value)

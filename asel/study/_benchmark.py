@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, Unpack
 
 from asel.common import Names, Option, PathLike, is_command_line, name_list
-from asel.errors import InputError, listing, noted_warnings, unknown, warn
+from asel.errors import InputError, noted_warnings, unknown, warn
 from asel.evaluation import (
     Checkpoints,
     Fingerprint,

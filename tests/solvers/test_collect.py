@@ -217,7 +217,6 @@ def test_a_solver_that_is_stopped_keeps_its_quality_and_is_given_none(tmp_path):
     assert collected() == {("ab", "ok", 2), *stopped}
 
 
-@pytest.mark.xfail(raises=asel.InputError, strict=True, reason="The reader wants a run with the status ok.")
 def test_solvers_that_are_all_stopped_make_a_scenario(tmp_path):
     path = write_portfolio(
         tmp_path, {name: solver(name, quality=r"^o (\d+)") for name in ("cut", "unfinished")}
