@@ -2,10 +2,10 @@
 
 import numpy as np
 import yaml
+from asel.task._build import make_task
 
 from asel.options._settings import Settings
 from asel.scenario._read import as_scenario
-from asel.task._build import make_task
 
 RUN_STATUS = "{ok,timeout,memout,not_applicable,crash,other}"
 STEP_STATUS = "{ok,timeout,memout,presolved,crash,other,unknown}"

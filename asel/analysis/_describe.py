@@ -10,7 +10,7 @@ from asel.evaluation import gap_closed, judged_metric
 from asel.options import TaskOptions, public
 from asel.scenario import folder_count
 from asel.selectors import SingleBest
-from asel.study import ScenarioLike, task_from
+from asel.study import ScenarioLike, experiment_from
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -40,17 +40,18 @@ def describe(scenario: ScenarioLike, **options: Unpack[TaskOptions]) -> Descript
         >>> len(asel.describe("sparse-solvers").algorithms)
         5
     """
-    task, _ = task_from(scenario, {"repeated_runs": "mean", **options})
+    experiment, _ = experiment_from(scenario, {"repeated_runs": "mean", **options})
+    task = experiment.task
     free, metric, charge = task.with_steps(()), judged_metric(task), task.charge
-    loss, single_best = free.judged_loss, SingleBest().hindsight(task)[0, 0]
+    loss, single_best = free.judged_loss, SingleBest().hindsight(experiment)[0, 0]
     sbs, vbs = loss[:, single_best].mean(), loss.min(axis=1).mean()
     summary = {
         "scenario": task.name,
         "instances": len(task.instances),
         "algorithms": len(task.algorithms),
-        "features": len(task.used),
+        "features": len(task.columns),
         "missing_feature_values": int(np.isnan(task.raw_features).sum()),
-        "folds": len(task.splits),
+        "folds": len(experiment.splits),
         "folders": folder_count(task.instances),
         "cutoff": task.cutoff,
         "maximize": task.maximize,

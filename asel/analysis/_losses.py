@@ -10,7 +10,8 @@ import numpy as np
 import pandas as pd
 
 from asel.errors import InputError, unknown, warn
-from asel.evaluation import METRICS, Results, averaging_caution, check_one_mcp, read_results, row_weights
+from asel.evaluation import Results, averaging_caution, check_one_mcp, read_results, row_weights
+from asel.task import METRICS
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,7 +9,7 @@ from asel.common import Option
 from asel.errors import InputError, check_choice
 from asel.evaluation import gap_closed, judged_metric
 from asel.options import TaskOptions, public
-from asel.study import ScenarioLike, task_from
+from asel.study import ScenarioLike, experiment_from
 from asel.task import PAR_FACTOR
 
 
@@ -53,7 +53,7 @@ def portfolio(
         >>> asel.portfolio("sparse-solvers")["size"].tolist()
         [1, 2, 3, 4, 5]
     """
-    task, _ = task_from(scenario, options)
+    task = experiment_from(scenario, options)[0].task
     metric = metric or judged_metric(task)
     check_choice("metric", metric, ("par10", "performance"))
     if metric == "par10" and task.cutoff is None:

@@ -1,16 +1,50 @@
-"""A warning for when the mean over folds and the mean over instances tell different stories."""
+"""From a price per instance to one figure, and a warning for when the two kinds of mean tell different stories."""
 
+import math
 from itertools import combinations
 
+import numpy as np
 import pandas as pd
 
 from asel.common import Option
-from asel.evaluation._scoring import averaged, gap_closed
 
+_FOLD = ["seed", "repetition", "fold"]
 # In gap closed: a change that matters by itself, and one that matters if it turns an order round.
 _LARGE = 0.1
 _NOTICEABLE = 0.02
 _SINGLE_BEST = "the single best"
+
+
+def averaged(predictions: pd.DataFrame, average: str) -> pd.Series:
+    """The metrics of one scenario and model."""
+    metrics = predictions.select_dtypes(float)
+    if average == "folds":
+        metrics = metrics.groupby([predictions[key] for key in _FOLD]).mean()
+    return metrics.mean()
+
+
+def row_weights(predictions: pd.DataFrame, average: str) -> pd.Series:
+    """What each row of one scenario and model counts for in `averaged`. They add up to 1."""
+    if average == "instances":
+        return pd.Series(1 / len(predictions), predictions.index)
+    folds = predictions.groupby(_FOLD)
+    return 1 / (folds["fold"].transform("size") * folds.ngroups)
+
+
+def difference(first: float, second: float) -> float:
+    """Exactly 0 where two means differ only by the order in which they were summed."""
+    return 0.0 if math.isclose(first, second, rel_tol=1e-12) else first - second
+
+
+def gap_closed(model: float, single_best: float, virtual_best: float) -> float:
+    """0 for the single best and 1 for the virtual best. NaN if the two are equal."""
+    gap = difference(single_best, virtual_best)
+    if not gap:
+        return np.nan
+    if not difference(model, virtual_best):
+        return 1.0
+    # Adding 0 turns -0.0 into 0.0.
+    return difference(single_best, model) / gap + 0.0
 
 
 def _gaps(predictions: pd.DataFrame, ends: pd.DataFrame, metric: str, average: str) -> dict[str, float]:

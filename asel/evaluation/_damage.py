@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from asel.evaluation._scoring import METRICS, averaged, gap_closed
+from asel.evaluation._averages import averaged, gap_closed
+from asel.task import METRICS
 
 _PLACE = ["repetition", "fold", "instance_id"]
 _NO_ROWS = pd.DataFrame(columns=[*_PLACE, "model"])

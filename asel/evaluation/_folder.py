@@ -11,8 +11,8 @@ from asel.errors import InputError, listing, warn
 from asel.evaluation._record import RECORD, read_record, write_record
 from asel.evaluation._results import Results
 from asel.evaluation._store import sound_results, without_rows, write_results
-from asel.evaluation._versions import version_changes
 from asel.options import FIELDS
+from asel.selectors import version_changes
 
 Record = dict[str, Any]
 # Scored picks are defined scenario by scenario, under names that begin so.

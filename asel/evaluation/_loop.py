@@ -6,27 +6,28 @@ from itertools import product
 from typing import NamedTuple
 
 from asel.errors import FitError, warn
-from asel.evaluation._folds import decide, model_jobs
 from asel.evaluation._work import StoredWork
 from asel.jobs import Executor, Job, Reply, progress_bar, resumed
 from asel.runtime import Decision
-from asel.selectors import Baseline, Selector
-from asel.task import Task
+from asel.selectors import Baseline, Selector, decide, model_jobs
+from asel.task import Experiment
 
+# Each experiment with its models by label.
+Plan = Sequence[tuple[Experiment, Mapping[str, Selector]]]
 # By scenario and label.
 Checkpoints = Mapping[tuple[str, str], StoredWork]
 
 
 @dataclass(eq=False)
 class Evaluation:
-    """One model on one task: its decisions by seed and split, or why it has none."""
+    """One model in one experiment: its decisions by seed and split, or why it has none."""
 
-    task: Task
+    experiment: Experiment
     label: str
     model: Selector
     decisions: dict[tuple[int, int], Decision] = field(default_factory=dict)
     failures: dict[tuple[int, int], str] = field(default_factory=dict)
-    warned: bool = False
+    has_warned: bool = False
 
     @property
     def error(self) -> str | None:
@@ -34,20 +35,32 @@ class Evaluation:
         if not self.failures:
             return None
         seed, split = min(self.failures)
-        return f"{self.task.name}, {self.label}, {self.task.splits[split]}: {self.failures[seed, split]}"
+        return f"{self.experiment.name}, {self.label}, {self.experiment.splits[split]}: {self.failures[seed, split]}"
 
     def of_seed(self, seed: int) -> list[Decision]:
+        """A decision for each split."""
         if self.error:
             raise FitError(self.error)
-        return [self.decisions[seed, split] for split in range(len(self.task.splits))]
+        return [self.decisions[seed, split] for split in range(len(self.experiment.splits))]
+
+    def receive(self, seed: int, split: int, reply: Reply) -> None:
+        # Every fold would say the same.
+        if reply.warnings and not self.has_warned:
+            self.has_warned = True
+            on_one_line = " ".join(reply.warnings[0].split())
+            warn(f"{self.experiment.name}, {self.label}: {on_one_line}")
+        if reply.error is None:
+            self.decisions[seed, split] = reply.value
+        else:
+            self.failures[seed, split] = reply.error
 
 
-def baseline_decisions(task: Task, baseline: Baseline) -> list[Decision]:
-    ranking = baseline.hindsight(task)
-    return [Decision(ranking[split.test]) for split in task.splits]
+def baseline_decisions(experiment: Experiment, baseline: Baseline) -> list[Decision]:
+    ranking = baseline.hindsight(experiment)
+    return [Decision(ranking[split.test]) for split in experiment.splits]
 
 
-class Unit(NamedTuple):
+class _Fold(NamedTuple):
     evaluation: Evaluation
     seed: int
     split: int
@@ -57,55 +70,59 @@ class Unit(NamedTuple):
 class _StoredFolds:
     checkpoints: Checkpoints
 
-    def _work(self, unit: Unit) -> StoredWork:
-        return self.checkpoints[unit.evaluation.task.name, unit.evaluation.label]
+    def _work(self, fold: _Fold) -> StoredWork:
+        return self.checkpoints[fold.evaluation.experiment.name, fold.evaluation.label]
 
-    def load(self, unit: Unit) -> Reply | None:
-        arrays = self._work(unit).load((unit.seed, unit.split))
+    def load(self, fold: _Fold) -> Reply | None:
+        arrays = self._work(fold).load((fold.seed, fold.split))
         return Reply(Decision.from_arrays(arrays)) if arrays else None
 
-    def save(self, unit: Unit, reply: Reply) -> None:
-        self._work(unit).save((unit.seed, unit.split), reply.value.as_arrays(), reply.files_read)
+    def save(self, fold: _Fold, reply: Reply) -> None:
+        self._work(fold).save((fold.seed, fold.split), reply.value.as_arrays(), reply.files_read)
 
 
-def _jobs(task: Task, evaluations: Sequence[Evaluation], seeds: Sequence[int]) -> dict[Unit, Job]:
+def _evaluate_baseline(evaluation: Evaluation, baseline: Baseline, seeds: Sequence[int]) -> None:
+    decisions = baseline_decisions(evaluation.experiment, baseline)
+    for seed, split in product(seeds, range(len(decisions))):
+        evaluation.decisions[seed, split] = decisions[split]
+
+
+def _jobs(
+    experiment: Experiment, evaluations: Sequence[Evaluation], seeds: Sequence[int]
+) -> dict[_Fold, Job]:
     """Fold by fold, so that a worker prepares each fold once. Baselines need no job."""
     job_makers = {}
     for evaluation in evaluations:
         if isinstance(evaluation.model, Baseline):
-            for split, decision in enumerate(baseline_decisions(task, evaluation.model)):
-                evaluation.decisions |= {(seed, split): decision for seed in seeds}
+            _evaluate_baseline(evaluation, evaluation.model, seeds)
         else:
-            job_makers[evaluation] = model_jobs(decide, task, evaluation.model)
+            job_makers[evaluation] = model_jobs(decide, experiment, evaluation.model)
+
     jobs = {}
-    for seed, split in product(seeds, range(len(task.splits))):
+    for seed, split in product(seeds, range(len(experiment.splits))):
         for evaluation, make_job in job_makers.items():
-            jobs[Unit(evaluation, seed, split)] = make_job(split, seed)
+            jobs[_Fold(evaluation, seed, split)] = make_job(split, seed)
     return jobs
 
 
+def _has_not_failed(fold: _Fold) -> bool:
+    return not fold.evaluation.failures
+
+
 def cross_validate(
-    plan: Sequence[tuple[Task, Mapping[str, Selector]]],
-    seeds: Sequence[int],
-    run: Executor,
-    checkpoints: Checkpoints | None = None,
+    plan: Plan, seeds: Sequence[int], run: Executor, checkpoints: Checkpoints | None = None
 ) -> list[Evaluation]:
+    """Train and test every model on every fold, except for the folds that `checkpoints` already holds."""
     evaluations: list[Evaluation] = []
-    jobs: dict[Unit, Job] = {}
-    for task, models in plan:
-        own = [Evaluation(task, label, model) for label, model in models.items()]
+    jobs: dict[_Fold, Job] = {}
+    for experiment, models in plan:
+        own = [Evaluation(experiment, label, model) for label, model in models.items()]
         evaluations += own
-        jobs |= _jobs(task, own, seeds)
+        jobs |= _jobs(experiment, own, seeds)
+
     store = _StoredFolds(checkpoints) if checkpoints else None
     with progress_bar(len(jobs)) as advance:
-        for unit, reply in resumed(run, jobs, store, lambda unit: not unit.evaluation.failures):
-            evaluation = unit.evaluation
-            advance(f"{evaluation.task.name}  {evaluation.label}")
-            if reply.warnings and not evaluation.warned:
-                evaluation.warned = True
-                warn(f"{evaluation.task.name}, {evaluation.label}: {' '.join(reply.warnings[0].split())}")
-            if reply.error is None:
-                evaluation.decisions[unit.seed, unit.split] = reply.value
-            else:
-                evaluation.failures[unit.seed, unit.split] = reply.error
+        for fold, reply in resumed(run, jobs, store, is_wanted=_has_not_failed):
+            advance(f"{fold.evaluation.experiment.name}  {fold.evaluation.label}")
+            fold.evaluation.receive(fold.seed, fold.split, reply)
     return evaluations

@@ -2,20 +2,21 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
 
 from asel.errors import warn
-from asel.evaluation._averages import averaging_caution
+from asel.evaluation._averages import averaged, averaging_caution, gap_closed
 from asel.evaluation._loop import Evaluation, baseline_decisions
-from asel.evaluation._scoring import METRICS, PREDICTION_COLUMNS, averaged, gap_closed, prediction_rows
+from asel.evaluation._predictions import PREDICTION_COLUMNS, prediction_rows
 from asel.options import Settings
 from asel.scenario import folder_count
 from asel.selectors import SingleBest, VirtualBest
-from asel.task import PAR_FACTOR, Task
+from asel.task import METRICS, PAR_FACTOR, Experiment, Task
 
+Numbers = TypeVar("Numbers", np.ndarray, pd.Series)
 RESULT_COLUMNS = ("scenario", "model", *METRICS, "gap_closed", "seconds", "error")
 
 
@@ -46,76 +47,88 @@ def judged_metric(task: Task) -> str:
     return "performance" if task.cutoff is None else "par10"
 
 
-def _algorithm_scores(task: Task, average: str) -> dict[str, list[float]]:
-    """Each algorithm alone, averaged as the models are."""
-    scores = {}
+def _test_means(experiment: Experiment, table: np.ndarray, average: str) -> np.ndarray:
+    """The mean of each column of a table with a row per instance, taken as a model's mean is."""
+    folds = [table[split.test] for split in experiment.splits]
+    if average == "folds":
+        return np.mean([fold.mean(axis=0) for fold in folds], axis=0)
+    return np.vstack(folds).mean(axis=0)
+
+
+def scenario_record(experiment: Experiment, average: str) -> dict[str, Any]:
+    task = experiment.task
+    algorithm_scores = {}
     for metric in (judged_metric(task), "success"):
-        folds = [getattr(task.free_outcome, metric)[split.test] for split in task.splits]
-        rows = [fold.mean(axis=0) for fold in folds] if average == "folds" else np.vstack(folds)
-        scores[metric] = np.mean(rows, axis=0).tolist()
-    return scores
-
-
-def scenario_record(task: Task, average: str) -> dict[str, Any]:
+        algorithm_scores[metric] = _test_means(
+            experiment, getattr(task.free_outcome, metric), average
+        ).tolist()
     return {
-        "hash": task.digest,
-        "instances": len(task.scored_rows),
+        "hash": experiment.digest,
+        "instances": len(experiment.scored_rows),
         "algorithms": list(task.algorithms),
-        "features": len(task.used),
+        "features": len(task.columns),
         "steps": list(task.steps),
         "cutoff": task.cutoff,
         "maximize": task.maximize,
-        "from_r": task.from_r,
+        "from_r": experiment.from_r,
         "metric": judged_metric(task),
-        "measure": task.measure,
+        "measure": experiment.measure,
         "is_runtime": task.objective.is_runtime,
-        "algorithm_scores": _algorithm_scores(task, average),
+        "algorithm_scores": algorithm_scores,
         "folders": folder_count(task.instances),
     }
 
 
-def gap_ends(task: Task, seed: int) -> pd.DataFrame:
-    ends = {"vbs": VirtualBest(), "sbs": SingleBest()}
-    return pd.concat(
-        [prediction_rows(task, name, seed, baseline_decisions(task, model)) for name, model in ends.items()],
-        ignore_index=True,
-    )
+def _gap_ends(experiment: Experiment, seed: int) -> pd.DataFrame:
+    """The predictions of the virtual best and the single best."""
+    rows = []
+    for name, baseline in (("vbs", VirtualBest()), ("sbs", SingleBest())):
+        rows.append(prediction_rows(experiment, name, seed, baseline_decisions(experiment, baseline)))
+    return pd.concat(rows, ignore_index=True)
 
 
-def _par(performance: Any, success: Any, factor: float, cutoff: float) -> Any:
+def _par(performance: Numbers, success: Numbers, factor: float, cutoff: float) -> Numbers:
+    """A failed run's performance is one cutoff already."""
     return performance + (factor - 1) * cutoff * (1 - success)
 
 
-def _with_par(predictions: pd.DataFrame, task: Task, factor: float | None) -> pd.DataFrame:
-    if factor is None or task.cutoff is None:
-        return predictions
-    penalised = _par(predictions["performance"], predictions["success"], factor, task.cutoff)
-    return predictions if factor == PAR_FACTOR else predictions.assign(**{f"par{factor:g}": penalised})
+def _predictions(evaluation: Evaluation, settings: Settings) -> pd.DataFrame:
+    experiment = evaluation.experiment
+    by_seed = []
+    for seed in settings.all_seeds:
+        decisions = evaluation.of_seed(seed)
+        by_seed.append(prediction_rows(experiment, evaluation.label, seed, decisions, settings.ranking))
+    rows = pd.concat(by_seed, ignore_index=True)
+    if settings.par is not None and settings.par != PAR_FACTOR:
+        cutoff = experiment.task.objective.limit
+        rows[f"par{settings.par:g}"] = _par(rows["performance"], rows["success"], settings.par, cutoff)
+    return rows
 
 
-def _par_ends(task: Task, settings: Settings) -> tuple[float, float]:
+def _par_ends(experiment: Experiment, factor: float, average: str) -> np.ndarray:
     """The single best and the virtual best under the user's own factor."""
-    assert settings.par and task.cutoff
-    outcome = task.free_outcome
-    scores = _par(outcome.performance, outcome.success, settings.par, task.cutoff)
-    ends = np.column_stack([scores[:, scores[task.scored_rows].mean(axis=0).argmin()], scores.min(axis=1)])
-    folds = [ends[split.test] for split in task.splits]
-    sbs, vbs = np.mean(
-        [fold.mean(axis=0) for fold in folds] if settings.average == "folds" else np.vstack(folds), axis=0
-    )
-    return sbs, vbs
+    outcome = experiment.task.free_outcome
+    scores = _par(outcome.performance, outcome.success, factor, experiment.task.objective.limit)
+    single_best = scores[experiment.scored_rows].mean(axis=0).argmin()
+    ends = np.column_stack([scores[:, single_best], scores.min(axis=1)])
+    return _test_means(experiment, ends, average)
 
 
-def summary(
-    task: Task, predictions: pd.DataFrame, ends: pd.DataFrame, settings: Settings
+def _summary(
+    experiment: Experiment, predictions: pd.DataFrame, ends: pd.DataFrame, settings: Settings
 ) -> dict[str, float]:
     """One model's row of metrics."""
-    metric = judged_metric(task)
-    model = averaged(predictions, settings.average)
-    sbs, vbs = (averaged(ends[ends["model"] == name], settings.average)[metric] for name in ("sbs", "vbs"))
-    row = {**model, "gap_closed": gap_closed(model[metric], sbs, vbs)}
-    for name in model.index.difference(METRICS):
-        row[f"gap_closed_{name}"] = gap_closed(model[name], *_par_ends(task, settings))
+    metric = judged_metric(experiment.task)
+    means = averaged(predictions, settings.average)
+    sbs = averaged(ends[ends["model"] == "sbs"], settings.average)[metric]
+    vbs = averaged(ends[ends["model"] == "vbs"], settings.average)[metric]
+    row = {**means, "gap_closed": gap_closed(means[metric], sbs, vbs)}
+
+    if settings.par is not None and settings.par != PAR_FACTOR:
+        name = f"par{settings.par:g}"
+        row[f"gap_closed_{name}"] = gap_closed(
+            means[name], *_par_ends(experiment, settings.par, settings.average)
+        )
     if settings.seeds > 1:
         by_seed = [averaged(rows, settings.average)[metric] for _, rows in predictions.groupby("seed")]
         gaps = np.array([gap_closed(value, sbs, vbs) for value in by_seed])
@@ -124,36 +137,34 @@ def summary(
     return row
 
 
-def result_table(rows: Sequence[dict[str, Any]]) -> pd.DataFrame:
+def _result_table(rows: Sequence[dict[str, object]]) -> pd.DataFrame:
     table = pd.DataFrame(rows)
-    table = table.reindex(columns=[*RESULT_COLUMNS, *(name for name in table if name not in RESULT_COLUMNS)])
-    return table.astype({"error": object})
+    added = [name for name in table if name not in RESULT_COLUMNS]
+    return table.reindex(columns=[*RESULT_COLUMNS, *added]).astype({"error": object})
 
 
 def results_of(evaluations: Sequence[Evaluation], settings: Settings, record: dict[str, Any]) -> Results:
-    ends = {task: gap_ends(task, settings.seed) for task in dict.fromkeys(each.task for each in evaluations)}
-    rows, predictions = [], []
+    experiments = dict.fromkeys(evaluation.experiment for evaluation in evaluations)
+    ends = {experiment: _gap_ends(experiment, settings.seed) for experiment in experiments}
+
+    rows, by_model = [], []
     for evaluation in evaluations:
-        task = evaluation.task
-        row: dict[str, Any] = {
-            "scenario": task.name,
-            "model": evaluation.label,
-            "error": evaluation.error or np.nan,
-        }
+        experiment = evaluation.experiment
+        row: dict[str, object] = {"scenario": experiment.name, "model": evaluation.label}
+        row["error"] = evaluation.error or np.nan
         if not evaluation.error:
-            by_seed = [
-                prediction_rows(task, evaluation.label, seed, evaluation.of_seed(seed), settings.ranking)
-                for seed in settings.all_seeds
-            ]
-            predictions.append(_with_par(pd.concat(by_seed, ignore_index=True), task, settings.par))
-            row |= summary(task, predictions[-1], ends[task], settings)
+            own = _predictions(evaluation, settings)
+            by_model.append(own)
+            row |= _summary(experiment, own, ends[experiment], settings)
             row["seconds"] = sum(decision.seconds for decision in evaluation.decisions.values())
         rows.append(row)
-    joined = (
-        pd.concat(predictions, ignore_index=True) if predictions else pd.DataFrame(columns=PREDICTION_COLUMNS)
+    predictions = (
+        pd.concat(by_model, ignore_index=True) if by_model else pd.DataFrame(columns=PREDICTION_COLUMNS)
     )
-    for task, own_ends in ends.items():
-        own = joined[joined["scenario"] == task.name]
-        if caution := averaging_caution(own, own_ends, judged_metric(task), settings.average):
+
+    for experiment in experiments:
+        own = predictions[predictions["scenario"] == experiment.name]
+        caution = averaging_caution(own, ends[experiment], judged_metric(experiment.task), settings.average)
+        if caution:
             warn(caution)
-    return Results(result_table(rows), joined, pd.concat(ends.values(), ignore_index=True), record)
+    return Results(_result_table(rows), predictions, pd.concat(ends.values(), ignore_index=True), record)

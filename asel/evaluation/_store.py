@@ -10,11 +10,11 @@ import pandas as pd
 from asel.common import PathLike, open_text, read_exact_csv, to_csv, unprotect, write_text
 from asel.errors import InputError, listing, warn
 from asel.evaluation._damage import damaged_rows
+from asel.evaluation._predictions import PREDICTION_COLUMNS
 from asel.evaluation._record import read_record, write_record
 from asel.evaluation._results import RESULT_COLUMNS, Results
-from asel.evaluation._scoring import METRICS, PREDICTION_COLUMNS
 from asel.runtime import pick_as_json
-from asel.task import group_names
+from asel.task import METRICS, group_names
 
 _TEXT = (
     "scenario",

@@ -14,9 +14,8 @@ import numpy as np
 
 from asel.common import file_hash, replacing, shipped, write_text, writing
 from asel.errors import listing, warn
-from asel.evaluation._versions import versions
-from asel.selectors import Selector
-from asel.task import Task
+from asel.selectors import Selector, versions
+from asel.task import Experiment
 
 
 @dataclass(frozen=True)
@@ -53,14 +52,14 @@ class StoredWork:
     """The work of one model on one task. Each piece is a file of arrays, written whole or not at all."""
 
     def __init__(
-        self, folder: Path, task: Task, label: str, model: Selector, fingerprint: Fingerprint
+        self, folder: Path, experiment: Experiment, label: str, model: Selector, fingerprint: Fingerprint
     ) -> None:
         self._folder = folder / "work"
         self._label = label
         self._fingerprint = fingerprint
-        faulty_parts = sorted({problem.part for problem in task.problems})
+        faulty_parts = sorted({problem.part for problem in experiment.task.step_table.problems})
         self._key = _hash(
-            label, task.digest, faulty_parts, asdict(fingerprint), versions(model), _asels_own_code()
+            label, experiment.digest, faulty_parts, asdict(fingerprint), versions(model), _asels_own_code()
         )
         self._listing = self._folder / f"{self._key}-files.json"
         self._files: dict[str, str] | None = None

@@ -11,14 +11,15 @@ from asel.backends import call_r
 from asel.common import Option
 from asel.errors import InputError, listing
 from asel.runtime import pick_as_json
-from asel.task import Task
+from asel.task import Experiment, Task
 
 _RESERVED = "target instance_id algorithm score iteration if else for in while repeat function next break"
 _CONSTANTS = "TRUE FALSE NULL NA NaN Inf"
 
 
-def r_task(task: Task) -> dict[str, Any]:
-    """The protocol's task as plain values for R."""
+def r_task(experiment: Experiment) -> dict[str, Any]:
+    """The task and its splits as plain values for R."""
+    task = experiment.task
     if task.preparation.impute != "all":
         raise InputError(
             f"LLAMA takes one table of features for all folds, so {Option('impute', 'train')} has no match there."
@@ -29,14 +30,14 @@ def r_task(task: Task) -> dict[str, Any]:
         )
     raw = task.raw_features
     return {
-        "features": np.where(np.isnan(raw), task.feature_table.means[task.used], raw),
+        "features": np.where(np.isnan(raw), task.scaling.fill, raw),
         "performance": task.performance,
         "success": task.success == 1,
         "normalize": task.scaling.scales,
         "maximize": task.maximize,
         "cutoff": task.cutoff,
-        "train": [split.train + 1 for split in task.splits],
-        "test": [split.test + 1 for split in task.splits],
+        "train": [split.train + 1 for split in experiment.splits],
+        "test": [split.test + 1 for split in experiment.splits],
     }
 
 
@@ -63,9 +64,10 @@ def _described_algorithms(task: Task) -> pd.DataFrame:
     return table.loc[list(task.algorithms)]
 
 
-def llama_data_bytes(task: Task, with_algorithm_features: bool = False) -> bytes:
+def llama_data_bytes(experiment: Experiment, with_algorithm_features: bool = False) -> bytes:
     """Feature costs are in the performances, and there are no cost columns, so LLAMA adds none."""
-    values, algorithms = r_task(task), r_names(task.algorithms)
+    task = experiment.task
+    values, algorithms = r_task(experiment), r_names(task.algorithms)
     charge = task.charge
     # What the table no longer shows: the real names, and the runs before costs, which baselines need.
     origin = {

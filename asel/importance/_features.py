@@ -9,35 +9,36 @@ from scipy.stats import rankdata
 
 from asel.common import Option
 from asel.errors import InputError, check_integer, listing, warn
-from asel.evaluation import cross_validate, judged_losses
+from asel.evaluation import cross_validate
 from asel.importance._ped_anova import FEWEST_TOP, best_fraction
 from asel.jobs import executor
 from asel.models import ModelLike, label_of, resolve
 from asel.options import Execution, ParallelTaskOptions, execution_of, public
 from asel.selectors import SingleBest
-from asel.study import ScenarioLike, checked, task_from
-from asel.task import Task
+from asel.study import ScenarioLike, checked, experiment_from
+from asel.task import Experiment, judged_losses
 
 # Five bins by rank, since features are heavy-tailed and tied, and one for missing values.
 _BINS = 6
 _MISSING = _BINS - 1
 
 
-def _gains(task: Task) -> dict[str, np.ndarray]:
+def _gains(experiment: Experiment) -> dict[str, np.ndarray]:
+    task = experiment.task
     losses = task.objective.judged(task.free_outcome)
-    single_best = SingleBest().hindsight(task)[0, 0]
+    single_best = SingleBest().hindsight(experiment)[0, 0]
     gains = losses[:, [single_best]] - losses
     return {name: gains[:, column] for column, name in enumerate(task.algorithms) if column != single_best}
 
 
-def _regret(task: Task, model: ModelLike, execution: Execution) -> np.ndarray:
-    label = label_of(model)
+def _regret(experiment: Experiment, model: ModelLike, execution: Execution) -> np.ndarray:
+    task, label = experiment.task, label_of(model)
     with executor(execution) as run:
         (evaluation,) = cross_validate(
-            [(task, {label: checked(resolve(model), label, task)})], [task.seed], run
+            [(experiment, {label: checked(resolve(model), label, task)})], [task.seed], run
         )
     total, tested = np.zeros((2, len(task.instances)))
-    for split, decision in zip(task.splits, evaluation.of_seed(task.seed), strict=True):
+    for split, decision in zip(experiment.splits, evaluation.of_seed(task.seed), strict=True):
         # Each algorithm as the pick, after the model's own presolvers and steps.
         picks = np.indices((len(task.algorithms), len(split.test), 1))[0]
         others = [replace(decision, ranking=pick, schedules=None) for pick in picks]
@@ -49,12 +50,15 @@ def _regret(task: Task, model: ModelLike, execution: Execution) -> np.ndarray:
     return total / tested
 
 
-def _top_sets(task: Task, model: ModelLike, top: float, execution: Execution) -> dict[str, np.ndarray]:
+def _top_sets(
+    experiment: Experiment, model: ModelLike, top: float, execution: Execution
+) -> dict[str, np.ndarray]:
     if not 0 < top < 1:
         raise InputError(f"top must be between 0 and 1; got {top}.")
-    if not len(task.used):
+    task = experiment.task
+    if not task.columns:
         raise InputError(f"{task.name} has no feature that varies in the steps {list(task.steps)}.")
-    gains = _gains(task) if model is None else {label_of(model): _regret(task, model, execution)}
+    gains = _gains(experiment) if model is None else {label_of(model): _regret(experiment, model, execution)}
     sets = {name: (gain >= -best_fraction(-gain, top)) & (gain > 0) for name, gain in gains.items()}
     usable = {name: members for name, members in sets.items() if FEWEST_TOP <= members.sum() < len(members)}
     if not usable:
@@ -156,8 +160,9 @@ def feature_importance(
         >>> table = asel.feature_importance("sparse-solvers", permutations=99)
     """
     check_integer("permutations", permutations, 19, 10**6)
-    task, _ = task_from(scenario, options)
-    usable = _top_sets(task, model, top, execution_of(options))
+    experiment, _ = experiment_from(scenario, options)
+    task = experiment.task
+    usable = _top_sets(experiment, model, top, execution_of(options))
     raw, tops = task.raw_features, np.array(list(usable.values()))
     bins = _binned(raw)
     divergence = _Divergence(bins)
@@ -210,10 +215,11 @@ def feature_densities(
         >>> round(float(densities["top"].sum()), 6)
         1.0
     """
-    task, _ = task_from(scenario, options)
+    experiment, _ = experiment_from(scenario, options)
+    task = experiment.task
     raw = task.raw_features
     bins, rows = _binned(raw), []
-    for name, members in _top_sets(task, model, top, execution_of(options)).items():
+    for name, members in _top_sets(experiment, model, top, execution_of(options)).items():
         for column, feature in enumerate(task.feature_names):
             for inside in (bins[:, column] == each for each in np.unique(bins[:, column])):
                 rows.append(

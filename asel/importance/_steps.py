@@ -8,15 +8,15 @@ import pandas as pd
 
 from asel.common import Option
 from asel.errors import FitError, InputError, check_integer
-from asel.evaluation import Results, cross_validate, judged_metric, results_of
+from asel.evaluation import Results, cross_validate, judged_metric, results_of, search_folds
 from asel.importance._hyperparameters import comparable
 from asel.importance._ped_anova import ped_anova
 from asel.jobs import executor
 from asel.models import ModelLike, label_of, resolve
 from asel.options import StepOptions, execution_of, public
-from asel.study import ScenarioLike, checked, task_from
+from asel.study import ScenarioLike, checked, experiment_from
 from asel.task import Task
-from asel.tuning import Search, search_folds
+from asel.tuning import Search
 
 _MODEL = "py.regr.randomForest(ntree=20)"
 
@@ -86,7 +86,8 @@ def step_importance(
     check_integer("trials", trials, 4, 100_000)
     if not 0 < top < 1:
         raise InputError(f"top must be between 0 and 1; got {top}.")
-    task, settings = task_from(scenario, options)
+    experiment, settings = experiment_from(scenario, options)
+    task = experiment.task
     if task.preparation.all_features:
         raise InputError(f"With {Option('all_features', True)} the steps change no feature. Leave it out.")
     if len(task.step_table.rules.names) < 2:
@@ -97,7 +98,11 @@ def step_importance(
     plain, candidates = checked(resolve(model or _MODEL), label, task), _candidates(task, trials)
     with executor(execution_of(options)) as run:
         search = Search(
-            task, plain, lambda _, number, __: {"steps": candidates[number]}, [range(len(candidates))], 3
+            experiment,
+            plain,
+            lambda _, number, __: {"steps": candidates[number]},
+            [range(len(candidates))],
+            3,
         )
         searched, found = search_folds(search, [task.seed], run)
         for failed in found[found["error"].notna()].itertuples():
@@ -105,7 +110,7 @@ def step_importance(
                 f"{task.name}, {label}, fold {failed.fold}, steps {failed.params_steps}: {failed.error}"
             )
         models = {"steps chosen in each fold": searched, "the given steps": plain}
-        results = results_of(cross_validate([(task, models)], [task.seed], run), settings, {})
+        results = results_of(cross_validate([(experiment, models)], [task.seed], run), settings, {})
     for error in results.table["error"].dropna():
         raise FitError(error)
     chosen, given = task.objective.as_loss(results.table[judged_metric(task)].to_numpy())

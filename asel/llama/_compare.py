@@ -6,11 +6,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from asel.evaluation import price_decision
 from asel.learners import original_of
 from asel.runtime import Decision
 from asel.selectors import Baseline, Classify, Selector, Stacked, VirtualBest, all_parts
-from asel.task import Task
+from asel.task import Experiment, price_decision
 
 # The share of equal picks that a deterministic counterpart must reach. Others must reach all.
 _LEAST_SHARE = {
@@ -59,9 +58,12 @@ def least_share(model: Selector) -> float:
     return min(_LEAST_SHARE.get(original_of(part) or "", 1.0) for part in all_parts(model))
 
 
-def _prepared_differences(task: Task, stages: Sequence[dict[str, Any]], labels: bool) -> Iterator[Difference]:
+def _prepared_differences(
+    experiment: Experiment, stages: Sequence[dict[str, Any]], labels: bool
+) -> Iterator[Difference]:
     """Features must agree to the last bit, since a rounding error can move a tree's split."""
-    for split, theirs in zip(task.splits, stages, strict=True):
+    task = experiment.task
+    for split, theirs in zip(experiment.splits, stages, strict=True):
         training, place = task.take(split.train), (split.repetition, split.fold)
         test = training.scaling.apply(task.raw_features[split.test])
         for rows, ours, other in (
@@ -87,27 +89,30 @@ def _random_bar(ours: np.ndarray, first: np.ndarray, second: np.ndarray) -> tupl
 
 
 def compare_with_llama(
-    task: Task,
+    experiment: Experiment,
     model: Selector,
     decisions: Sequence[Decision],
     stages: Sequence[dict[str, Any]],
     run: LlamaRun,
     reseeded: LlamaRun | None = None,
 ) -> Verdict:
+    task = experiment.task
     uses_labels = any(type(part) in (Classify, Stacked) for part in all_parts(model))
     differences = (
-        [] if isinstance(model, Baseline) else list(_prepared_differences(task, stages, uses_labels))
+        [] if isinstance(model, Baseline) else list(_prepared_differences(experiment, stages, uses_labels))
     )
     failed = {difference.stage for difference in differences}
     places = [
-        (split.repetition, split.fold, task.instances[row]) for split in task.splits for row in split.test
+        (split.repetition, split.fold, task.instances[row])
+        for split in experiment.splits
+        for row in split.test
     ]
 
     def priced(picks: np.ndarray) -> dict[str, np.ndarray]:
-        parts = np.split(picks, np.cumsum([len(split.test) for split in task.splits])[:-1])
+        parts = np.split(picks, np.cumsum([len(split.test) for split in experiment.splits])[:-1])
         prices = [
-            price_decision(task, split.test, replace(decision, ranking=part[:, None]))
-            for split, decision, part in zip(task.splits, decisions, parts, strict=True)
+            price_decision(task, split.test, replace(decision, ranking=part[:, None]))._asdict()
+            for split, decision, part in zip(experiment.splits, decisions, parts, strict=True)
         ]
         return {name: np.concatenate([price[name] for price in prices]) for name in prices[0]}
 

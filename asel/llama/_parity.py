@@ -11,7 +11,7 @@ import pandas as pd
 from asel.backends import call_r
 from asel.common import Option, PathLike, to_csv, write_text
 from asel.errors import InputError, listing, warn
-from asel.evaluation import Evaluation, claimed, cross_validate, model_jobs, prediction_rows, write_record
+from asel.evaluation import Evaluation, claimed, cross_validate, prediction_rows, write_record
 from asel.exchange import r_task
 from asel.jobs import Executor, Reply, executor, progress_bar
 from asel.learners import WekaLearner
@@ -21,9 +21,9 @@ from asel.llama._plan import Plan, llama_plan
 from asel.models import ModelLike, labelled, resolve, suite_models
 from asel.options import ParallelTaskOptions, Settings, as_in_2014, execution_of, public
 from asel.scenario import Scenario
-from asel.selectors import Baseline, Joint, Selector, all_parts
-from asel.study import ScenarioLike, checked, run_record, task_from
-from asel.task import Task
+from asel.selectors import Baseline, Joint, Selector, all_parts, model_jobs
+from asel.study import ScenarioLike, checked, experiment_from, run_record
+from asel.task import Experiment
 
 _COLUMNS = (
     *("scenario", "model", "equal_picks", "required", "llama_self_agreement", "asel_par10", "llama_par10"),
@@ -46,16 +46,19 @@ class Parity:
         return self.table.to_string(index=False, na_rep="")
 
 
-def _llamas_input(task: Task, untouched: str | None) -> dict[str, Any]:
+def _llamas_input(experiment: Experiment, untouched: str | None) -> dict[str, Any]:
     """With the path of a user's own data, LLAMA reads that, and gets only the names by which to answer."""
     if untouched is None:
-        return r_task(task)
+        return r_task(experiment)
+    task = experiment.task
     names = {"instances": task.instances, "algorithms": task.algorithms}
     return {"path": untouched, "cutoff": task.cutoff, "normalize": task.scaling.scales, **names}
 
 
-def run_llama(task: Task, model: Selector, plan: Plan, seed: int, untouched: str | None = None) -> LlamaRun:
-    values = _llamas_input(task, untouched)
+def run_llama(
+    experiment: Experiment, model: Selector, plan: Plan, seed: int, untouched: str | None = None
+) -> LlamaRun:
+    task, values = experiment.task, _llamas_input(experiment, untouched)
     if isinstance(model, Baseline):
         free = task.with_steps(())
         values |= {"performance": free.performance, "success": free.success == 1}
@@ -65,8 +68,8 @@ def run_llama(task: Task, model: Selector, plan: Plan, seed: int, untouched: str
     return LlamaRun(**{**reply, "seconds": float(reply["seconds"][0])})
 
 
-def _untouched_file(scenario: ScenarioLike, task: Task, settings: Settings) -> str | None:
-    if not task.from_r or isinstance(scenario, Scenario):
+def _untouched_file(scenario: ScenarioLike, experiment: Experiment, settings: Settings) -> str | None:
+    if not experiment.from_r or isinstance(scenario, Scenario):
         if settings.as_llama:
             raise InputError(
                 f"With {Option('as_llama', True)}, parity starts from the .rds file of a llama.data that was made in R."
@@ -82,7 +85,7 @@ def _untouched_file(scenario: ScenarioLike, task: Task, settings: Settings) -> s
         for name in ("split", "groups", "steps", "algorithms", "drop_unsolved")
         if getattr(settings, name)
     ]
-    if changes or task.algorithm_features is not None:
+    if changes or experiment.task.algorithm_features is not None:
         raise InputError(
             f"Untouched data cannot be compared with {listing(changes or ['algorithm features'])}."
         )
@@ -90,12 +93,17 @@ def _untouched_file(scenario: ScenarioLike, task: Task, settings: Settings) -> s
 
 
 def _llama_runs(
-    task: Task, evaluations: Iterable[Evaluation], reseed: int, run: Executor, untouched: str | None
+    experiment: Experiment,
+    evaluations: Iterable[Evaluation],
+    reseed: int,
+    run: Executor,
+    untouched: str | None,
 ) -> dict[str, Reply]:
     """A counterpart and its original share one run."""
+    task = experiment.task
     plans = {each.label: (each.model, llama_plan(each.model, task, reseed)) for each in evaluations}
     jobs = {
-        repr(plan): model_jobs(run_llama, task, model)(plan, task.seed + 1 + reseed, untouched)
+        repr(plan): model_jobs(run_llama, experiment, model)(plan, task.seed + 1 + reseed, untouched)
         for model, plan in plans.values()
     }
     replies = {}
@@ -109,8 +117,12 @@ def _llama_runs(
 def _may_be_random(evaluation: Evaluation, reply: Reply) -> bool:
     if evaluation.error or reply.error or isinstance(evaluation.model, Baseline):
         return False
-    ours = np.concatenate([decision.ranking[:, 0] for decision in evaluation.of_seed(evaluation.task.seed)])
-    if known_defect(llama_plan(evaluation.model, evaluation.task), evaluation.task, reply):
+    ours = np.concatenate(
+        [decision.ranking[:, 0] for decision in evaluation.of_seed(evaluation.experiment.task.seed)]
+    )
+    if known_defect(
+        llama_plan(evaluation.model, evaluation.experiment.task), evaluation.experiment.task, reply
+    ):
         return False
     return np.mean(ours == reply.value.picks) < least_share(evaluation.model)
 
@@ -118,7 +130,8 @@ def _may_be_random(evaluation: Evaluation, reply: Reply) -> bool:
 def _judged(
     evaluation: Evaluation, stages: Any, first: Reply, second: Reply | None
 ) -> tuple[dict[str, Any], list[Difference]]:
-    task = evaluation.task
+    experiment = evaluation.experiment
+    task = experiment.task
     row: dict[str, Any] = {"scenario": task.name, "model": evaluation.label}
     plan = llama_plan(evaluation.model, task)
     defect = known_defect(plan, task, first)
@@ -130,13 +143,13 @@ def _judged(
         return row | {"verdict": "error", "note": note}, []
     decisions, theirs = evaluation.of_seed(task.seed), first.value
     verdict = compare_with_llama(
-        task, evaluation.model, decisions, stages, theirs, second.value if second else None
+        experiment, evaluation.model, decisions, stages, theirs, second.value if second else None
     )
     row |= {
         "equal_picks": verdict.equal_picks,
         "required": verdict.required,
         "llama_self_agreement": verdict.self_agreement,
-        "asel_par10": prediction_rows(task, evaluation.label, task.seed, decisions)["par10"].mean(),
+        "asel_par10": prediction_rows(experiment, evaluation.label, task.seed, decisions)["par10"].mean(),
         "llama_par10": np.nan if theirs.par10 is None else theirs.par10.mean(),
         "asel_seconds": sum(decision.seconds for decision in decisions),
         "llama_seconds": theirs.seconds,
@@ -151,12 +164,18 @@ def _judged(
     return row, verdict.differences
 
 
-def _compared(task: Task, models: dict[str, Selector], run: Executor, untouched: str | None) -> Parity:
-    stages = call_r("llama_stages", task=_llamas_input(task, untouched))
-    evaluations = cross_validate([(task, models)], [task.seed], run)
-    first = _llama_runs(task, evaluations, 0, run, untouched)
+def _compared(
+    experiment: Experiment, models: dict[str, Selector], run: Executor, untouched: str | None
+) -> Parity:
+    stages = call_r("llama_stages", task=_llamas_input(experiment, untouched))
+    evaluations = cross_validate([(experiment, models)], [experiment.task.seed], run)
+    first = _llama_runs(experiment, evaluations, 0, run, untouched)
     second = _llama_runs(
-        task, [each for each in evaluations if _may_be_random(each, first[each.label])], 1, run, untouched
+        experiment,
+        [each for each in evaluations if _may_be_random(each, first[each.label])],
+        1,
+        run,
+        untouched,
     )
     judged = [_judged(each, stages, first[each.label], second.get(each.label)) for each in evaluations]
     differences = [(row["model"], *difference) for row, found in judged for difference in found]
@@ -188,9 +207,10 @@ def parity(
     Returns:
         The verdicts, with `table`, `differences` and `passed`.
     """
-    task, settings = task_from(scenario, as_in_2014(options))
-    r_task(task)
-    untouched = _untouched_file(scenario, task, settings)
+    experiment, settings = experiment_from(scenario, as_in_2014(options))
+    task = experiment.task
+    r_task(experiment)
+    untouched = _untouched_file(scenario, experiment, settings)
     named = labelled(models)
     suite = suite or (None if named else "python")
     members = [name for name in (suite_models(suite) if suite else ()) if name != "sbs-par10" or task.cutoff]
@@ -201,7 +221,10 @@ def parity(
         isinstance(part, Joint) for model in resolved.values() for part in all_parts(model)
     ):
         # LLAMA drops the algorithms that have no features, so both sides must.
-        task, settings = task_from(scenario, {**as_in_2014(options), "algorithms": list(described.index)})
+        experiment, settings = experiment_from(
+            scenario, {**as_in_2014(options), "algorithms": list(described.index)}
+        )
+        task = experiment.task
     for label, model in resolved.items():
         try:
             llama_plan(model, task)
@@ -213,12 +236,12 @@ def parity(
     found = call_r("package_versions", packages=("llama", "mlr", *["RWeka", "RWekajars"] * needs_weka))
     with executor(execution_of(options)) as run:
         if out is None:
-            return _compared(task, resolved, run, untouched)
-        record = run_record("parity", [task], settings, raw_names, {}, resolved)
+            return _compared(experiment, resolved, run, untouched)
+        record = run_record("parity", [experiment], settings, raw_names, {}, resolved)
         record["versions"] |= {name: version[0] for name, version in found.items()}
         record["settings"] |= {"scenario": task.name, "models": list(resolved)}
         with claimed(Path(out), record) as folder:
-            result = _compared(task, resolved, run, untouched)
+            result = _compared(experiment, resolved, run, untouched)
             write_text(Path(out) / "parity.csv", to_csv(result.table, raw_names))
             write_text(Path(out) / "differences.csv", to_csv(result.differences, raw_names))
             write_record(Path(out), {**folder.record, "finished": True})

@@ -31,7 +31,7 @@ from asel.selectors import (
     VirtualBest,
     Vote,
 )
-from asel.task import Task
+from asel.task import Task, follows_llama
 
 Plan = dict[str, Any]
 
@@ -70,7 +70,7 @@ def _learner_plan(learner: Learner, task: Task, reseed: int) -> Plan:
         "weka": learner.name,
         "type": _MLR_TYPE[str(kind_of(learner))],
         "control": control or None,
-        "weights": bool(weight_argument(learner)) and not task.preparation.as_llama,
+        "weights": bool(weight_argument(learner)) and not follows_llama(task),
     }
 
 
@@ -79,7 +79,7 @@ def _member_plan(selector: LearnerSelector, task: Task, reseed: int) -> Plan:
     if isinstance(selector, Cluster):
         # Weka's clusterers repeat under their own seed, so they are held to every pick.
         reseed = 0
-        if selector.clusters or (selector.clusters is None and not task.preparation.as_llama):
+        if selector.clusters or (selector.clusters is None and not follows_llama(task)):
             learner = with_cluster_count(seeded(learner, 0), selector.clusters or len(task.algorithms))
     probabilities = getattr(selector, "probabilities", False)
     return {**_learner_plan(learner, task, reseed), "probabilities": probabilities}

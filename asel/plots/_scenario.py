@@ -12,7 +12,7 @@ from scipy.stats import rankdata
 from asel.options import FitOptions, public
 from asel.plots._style import GREY, axes_for, legend_below, styled, wrapped
 from asel.selectors import check_features
-from asel.study import ScenarioLike, task_from
+from asel.study import ScenarioLike, experiment_from
 
 _NAMED_ALGORITHMS = 9
 
@@ -26,7 +26,7 @@ def correlation(scenario: ScenarioLike, *, ax: Axes | None = None, **options: Un
         scenario: A `Scenario`, its folder, its name, or an .rds file.
         ax: The axes to draw on. Default: a new figure.
     """
-    task, _ = task_from(scenario, options)
+    task = experiment_from(scenario, options)[0].task
     matrix = pd.DataFrame(task.free_outcome.performance).corr("spearman").to_numpy()
     order = leaves_list(linkage(np.nan_to_num(matrix), "average")) if len(matrix) > 1 else [0]
     names = [wrapped(task.algorithms[each], 60) for each in order]
@@ -48,7 +48,7 @@ def instance_map(scenario: ScenarioLike, *, ax: Axes | None = None, **options: U
         scenario: A `Scenario`, its folder, its name, or an .rds file.
         ax: The axes to draw on. Default: a new figure.
     """
-    task, _ = task_from(scenario, options)
+    task = experiment_from(scenario, options)[0].task
     check_features(task)
     ranked = rankdata(task.features, axis=0) / len(task.instances)
     vectors, lengths, _ = np.linalg.svd(ranked - ranked.mean(axis=0), full_matrices=False)

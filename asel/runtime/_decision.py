@@ -20,6 +20,16 @@ class Decision:
     schedules: Schedules | None = None
 
     @property
+    def picks(self) -> np.ndarray:
+        """The position of each instance's best single choice."""
+        return self.ranking[:, 0]
+
+    @property
+    def is_single_pick(self) -> bool:
+        """Whether nothing runs but the pick."""
+        return not self.presolvers and self.schedules is None
+
+    @property
     def what_runs(self) -> Schedules:
         return self.schedules or Schedules.of_picks(self.ranking[:, :1])
 

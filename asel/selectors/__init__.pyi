@@ -13,6 +13,9 @@ from ._classify import Classify as Classify
 from ._cluster import Cluster as Cluster
 from ._ensemble import Stacked as Stacked
 from ._ensemble import Vote as Vote
+from ._folds import decide as decide
+from ._folds import model_jobs as model_jobs
+from ._folds import training_task as training_task
 from ._joint import Joint as Joint
 from ._joint import JointPairs as JointPairs
 from ._pairs import ClassifyPairs as ClassifyPairs
@@ -28,6 +31,8 @@ from ._regression import Regression as Regression
 from ._schedule import plan_presolvers as plan_presolvers
 from ._training import policy_of as policy_of
 from ._training import train as train
+from ._versions import version_changes as version_changes
+from ._versions import versions as versions
 from .auto._auto import Auto as Auto
 from .literature._asap import Asap as Asap
 from .literature._aspeed import Aspeed as Aspeed

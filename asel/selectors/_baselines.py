@@ -12,7 +12,7 @@ from asel.runtime import Fixed
 from asel.selectors._base import Selector
 from asel.selectors._registry import named
 from asel.selectors._training import train
-from asel.task import Task, column_means
+from asel.task import Experiment, Task, column_means
 
 _MOST_SETS = 5000
 
@@ -20,9 +20,10 @@ _MOST_SETS = 5000
 class Baseline(Selector):
     """Chosen on all instances, without cross-validation."""
 
-    def hindsight(self, task: Task) -> np.ndarray:
+    def hindsight(self, experiment: Experiment) -> np.ndarray:
         """A ranking of the algorithms for every instance."""
-        policy = train(self, task.take(task.scored_rows) if task.held_out else task)
+        task = experiment.task
+        policy = train(self, task.take(experiment.scored_rows) if experiment.held_out else task)
         return policy.rank_rows(task, np.arange(len(task.instances)))
 
 
@@ -30,11 +31,11 @@ class Baseline(Selector):
 class VirtualBest(Baseline):
     """Each instance's best algorithm."""
 
-    def hindsight(self, task: Task) -> np.ndarray:
-        free = task.with_steps(())
+    def hindsight(self, experiment: Experiment) -> np.ndarray:
+        free = experiment.task.with_steps(())
         order = free.by_mean
         # By PAR10, which matters only with repeated runs: by their mean performance, it could lose to a single best.
-        has_nothing = free.success == 0 if task.runs.kept is None else ~task.runs.counts.any(axis=2)
+        has_nothing = (free.success == 0) & ~free.runs.stopped.any(axis=2)
         places = np.lexsort((free.judged_loss[:, order], has_nothing[:, order]), axis=1)
         return order[places].astype(np.int16)
 

@@ -9,7 +9,7 @@ from asel.learners import Learner, WekaLearner, seeded, weight_argument
 from asel.runtime import Votes
 from asel.selectors._base import LearnerSelector
 from asel.selectors._registry import named
-from asel.task import Task
+from asel.task import Task, follows_llama
 
 
 def fit_votes(
@@ -33,7 +33,7 @@ def fit_votes(
 
 def is_weighted(task: Task, wanted: bool | None, learner: Learner) -> bool:
     """`wanted` overrides the run's setting. mlr's wrappers of Weka take no weights, so LLAMA gives them none."""
-    if task.preparation.as_llama and isinstance(learner, WekaLearner):
+    if follows_llama(task) and isinstance(learner, WekaLearner):
         return False
     return task.preparation.weights if wanted is None else wanted
 

@@ -10,7 +10,7 @@ from asel.learners import Learner, cluster_count, seeded, with_cluster_count
 from asel.runtime import ByCluster
 from asel.selectors._base import LearnerSelector
 from asel.selectors._registry import named
-from asel.task import Task, column_means
+from asel.task import Task, column_means, follows_llama
 
 
 @named("cluster")
@@ -43,7 +43,7 @@ class Cluster(LearnerSelector):
 
     def fit(self, task: Task) -> Self:
         learner = seeded(self.learner, task.seed)
-        if self.clusters or (self.clusters is None and not task.preparation.as_llama):
+        if self.clusters or (self.clusters is None and not follows_llama(task)):
             learner = with_cluster_count(learner, self.clusters or len(task.algorithms))
         learner = learner.fit(task.features)
         members = learner.predict(task.features)

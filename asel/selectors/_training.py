@@ -100,7 +100,7 @@ def policy_of(fitted: Selector, task: Task) -> Policy:
         rule=rule_of(fitted),
         algorithms=task.algorithms,
         by_mean=paid.by_mean,
-        columns=tuple(task.feature_table.columns[column] for column in paid.used),
+        columns=paid.columns,
         scaling=None if fitted.takes_raw_features else paid.scaling,
         steps=paid.steps,
         presolvers=() if presolvers is None else checked_presolvers(presolvers, task),

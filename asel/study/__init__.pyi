@@ -12,7 +12,7 @@ from ._run_study import run_study as run_study
 from ._score import score as score
 from ._sources import ScenarioLike as ScenarioLike
 from ._sources import checked as checked
-from ._sources import task_from as task_from
+from ._sources import experiment_from as experiment_from
 from ._study_file import STUDY_FILE as STUDY_FILE
 from ._tune import Tuning as Tuning
 from ._tune import tune as tune

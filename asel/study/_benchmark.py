@@ -12,28 +12,28 @@ from asel.errors import InputError, noted_warnings, unknown, warn
 from asel.evaluation import (
     Checkpoints,
     Fingerprint,
+    Plan,
     Results,
     StoredWork,
     claimed,
     cross_validate,
     results_of,
     scenario_record,
-    versions,
 )
 from asel.jobs import executor
 from asel.models import ModelLike, fingerprint, labelled, resolve, suite_models
 from asel.options import RunOptions, Settings, as_in_2014, execution_of, public, settings_of
 from asel.scenario import Scenario, train_and_test
-from asel.selectors import Baseline, Selector, VirtualBest, all_parts
+from asel.selectors import Baseline, Selector, VirtualBest, all_parts, versions
 from asel.study._sources import ScenarioLike, checked, open_scenario
 from asel.study._study_file import write_study
 from asel.study._study_record import study_record
-from asel.task import RepeatedRunsError, Task, make_task
+from asel.task import Experiment, RepeatedRunsError, make_experiment
 
 
 def run_record(
     kind: str,
-    tasks: Sequence[Task],
+    experiments: Sequence[Experiment],
     settings: Settings,
     raw_names: bool,
     fingerprints: Mapping[str, Fingerprint],
@@ -44,7 +44,9 @@ def run_record(
         "kind": kind,
         "seed": settings.seed,
         "settings": {**settings.recorded(), "raw_names": raw_names},
-        "scenarios": {task.name: scenario_record(task, settings.average) for task in tasks},
+        "scenarios": {
+            experiment.name: scenario_record(experiment, settings.average) for experiment in experiments
+        },
         "models": {label: asdict(each) for label, each in fingerprints.items()},
         "roles": {
             label: "vbs" if isinstance(each, VirtualBest) else "sbs" for label, each in baselines.items()
@@ -63,53 +65,55 @@ def labels_to_redo(redo: str | Iterable[str], labels: Collection[str]) -> list[s
 
 def _checkpoints(
     folder: Path,
-    plan: Sequence[tuple[Task, Mapping[str, Selector]]],
+    plan: Plan,
     fingerprints: Mapping[str, Fingerprint],
     redo: Collection[str],
 ) -> Checkpoints:
     checkpoints = {}
-    for task, models in plan:
+    for experiment, models in plan:
         for label, model in models.items():
-            work = StoredWork(folder, task, label, model, fingerprints[label])
+            work = StoredWork(folder, experiment, label, model, fingerprints[label])
             work.open(redo=label in redo)
-            checkpoints[task.name, label] = work
+            checkpoints[experiment.name, label] = work
     return checkpoints
 
 
-def _tasks(
+def _experiments(
     scenarios: Sequence[Scenario], test: Scenario | None, settings: Settings
-) -> tuple[list[Task], dict[str, str]]:
+) -> tuple[list[Experiment], dict[str, str]]:
     if test and (len(scenarios) != 1 or settings.split is not None):
         raise InputError(
             f"{Option('test')} goes with one scenario to train on, and takes the place of {Option('split')}."
         )
-    tasks: dict[str, Task] = {}
+    experiments: dict[str, Experiment] = {}
     left_out: dict[str, str] = {}
     for scenario in scenarios:
         if test:
             scenario = train_and_test(scenario.subset(algorithms=settings.algorithms), test)
         try:
-            task = make_task(scenario, settings, held_out=bool(test))
+            experiment = make_experiment(scenario, settings, held_out=bool(test))
         except RepeatedRunsError as reason:
             left_out[scenario.name] = str(reason)
             continue
-        earlier = tasks.setdefault(task.name, task)
-        if earlier is not task and earlier.digest != task.digest:
-            raise InputError(f"Two different scenarios are called {task.name}. Rename one's folder.")
-    if not tasks:
+        earlier = experiments.setdefault(experiment.name, experiment)
+        if earlier is not experiment and earlier.digest != experiment.digest:
+            raise InputError(f"Two different scenarios are called {experiment.name}. Rename one's folder.")
+    if not experiments:
         raise InputError(" ".join(left_out.values()) or "No scenario was given.")
     for message in left_out.values():
         warn(message)
-    return list(tasks.values()), left_out
+    return list(experiments.values()), left_out
 
 
-def _models_for(task: Task, resolved: Mapping[str, Selector], named: Collection[str]) -> dict[str, Selector]:
-    """A suite leaves out what cannot run on the task's measure. A model that was asked for by name is refused."""
+def _models_for(
+    experiment: Experiment, resolved: Mapping[str, Selector], named: Collection[str]
+) -> dict[str, Selector]:
+    """A suite leaves out what cannot run on the scenario's measure. A model that was asked for by name is refused."""
     models = {}
     for label, model in resolved.items():
         needs_runtimes = label == "sbs-par10" or model.needs_runtimes
-        if label in named or task.cutoff is not None or not needs_runtimes:
-            models[label] = checked(model, label, task)
+        if label in named or experiment.task.cutoff is not None or not needs_runtimes:
+            models[label] = checked(model, label, experiment.task)
     return models
 
 
@@ -158,14 +162,16 @@ def benchmark(
         heard = stack.enter_context(noted_warnings())
         opened = [(source, open_scenario(source, settings.cutoff)) for source in sources]
         tested = None if test is None else (test, open_scenario(test, settings.cutoff))
-        tasks, left_out = _tasks([each for _, each in opened], tested[1] if tested else None, settings)
+        experiments, left_out = _experiments(
+            [each for _, each in opened], tested[1] if tested else None, settings
+        )
         resolved = {label: resolve(model) for label, model in given.items()}
-        plan = [(task, _models_for(task, resolved, named)) for task in tasks]
+        plan = [(experiment, _models_for(experiment, resolved, named)) for experiment in experiments]
         redo = labels_to_redo(redo, resolved)
         fingerprints = {label: fingerprint(given[label], model) for label, model in resolved.items()}
-        record = run_record("run", tasks, settings, raw_names, fingerprints, resolved)
+        record = run_record("run", experiments, settings, raw_names, fingerprints, resolved)
         if tested:
-            record["scenarios"][tasks[0].name]["trained_on"] = opened[0][1].name
+            record["scenarios"][experiments[0].name]["trained_on"] = opened[0][1].name
         run = stack.enter_context(executor(execution_of(options), _runs_only_known_code(resolved.values())))
         folder = checkpoints = None
         if out is not None:
@@ -175,7 +181,7 @@ def benchmark(
         record["warnings"] = list(dict.fromkeys(heard))
         if folder:
             kept = [each for each in opened if each[1].name not in left_out]
-            write_study(folder, tasks, settings, study_record(folder.path, kept, named, tested), suites)
+            write_study(folder, experiments, settings, study_record(folder.path, kept, named, tested), suites)
             folder.write(results)
     for error in results.table["error"].dropna():
         warn(error)

@@ -13,7 +13,7 @@ from asel.errors import FitError, InputError, describe_failure
 from asel.models import ModelLike, label_of, resolve
 from asel.runtime import Policy
 from asel.selectors import Selector, check_model, train
-from asel.study._sources import ScenarioLike, checked, task_from
+from asel.study._sources import ScenarioLike, checked, experiment_from
 from asel.task import Objective, Task
 
 _MOST_ROWS = 150
@@ -95,7 +95,7 @@ def check_selector(selector: ModelLike, scenario: ScenarioLike = "sparse-solvers
         scenario: One that has the algorithms and steps which the selector names, if it names any.
     """
     model, label = resolve(selector), label_of(selector)
-    task, _ = task_from(scenario, {"repeated_runs": "mean"})
+    task = experiment_from(scenario, {"repeated_runs": "mean"})[0].task
     checked(model, label, task)
     try:
         with threadpool_limits(1):

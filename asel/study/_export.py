@@ -10,7 +10,7 @@ from asel.errors import InputError, require, unknown
 from asel.evaluation import Results
 from asel.exchange import llama_data_bytes, llama_model_bytes
 from asel.options import TaskOptions, as_in_2014, public
-from asel.study._sources import ScenarioLike, task_from
+from asel.study._sources import ScenarioLike, experiment_from
 
 # The text "asel" after its length, as R serialises it. Both kinds of export hold it, and are not compressed.
 _MARK = b"\x00\x00\x00\x04asel"
@@ -26,7 +26,7 @@ def _serialised(
     if not isinstance(source, Results):
         if model is not None:
             raise InputError("A model's picks come from results: pass what asel.benchmark returned.")
-        return llama_data_bytes(task_from(source, as_in_2014(options))[0], described)
+        return llama_data_bytes(experiment_from(source, as_in_2014(options))[0], described)
     labels = source.predictions["model"].unique().tolist()
     if model not in labels and (model is not None or len(labels) != 1):
         raise unknown("model", model, labels)

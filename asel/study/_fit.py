@@ -9,11 +9,10 @@ from threadpoolctl import threadpool_limits
 
 from asel.deploy import FittedSelector
 from asel.errors import FitError, InputError, describe_failure
-from asel.evaluation import versions
 from asel.models import ModelLike, label_of, resolve
 from asel.options import FitOptions, public
-from asel.selectors import VirtualBest, train
-from asel.study._sources import ScenarioLike, checked, open_scenario, task_from
+from asel.selectors import VirtualBest, train, versions
+from asel.study._sources import ScenarioLike, checked, experiment_from, open_scenario
 
 
 @public
@@ -33,7 +32,8 @@ def fit(scenario: ScenarioLike, model: ModelLike = "auto", **options: Unpack[Fit
         ['shape', 'band', 'values']
     """
     opened = open_scenario(scenario, options.get("cutoff"))
-    task, settings = task_from(opened, options)
+    experiment, settings = experiment_from(opened, options)
+    task = experiment.task
     label = label_of(model)
     resolved = checked(resolve(model), label, task)
     if isinstance(resolved, VirtualBest):
@@ -47,7 +47,7 @@ def fit(scenario: ScenarioLike, model: ModelLike = "auto", **options: Unpack[Fit
         raise FitError(f"{task.name}, {label}, all instances: {describe_failure(error)}") from error
     origin = {
         "scenario": task.name,
-        "hash": task.digest,
+        "hash": experiment.digest,
         "maximize": task.maximize,
         "cutoff": opened.cutoff,
         "model": label,

@@ -9,7 +9,6 @@ import pandas as pd
 
 from asel.backends import SUITE_PACKAGES, WEKA, call_r
 from asel.errors import AselError, FitError, require
-from asel.evaluation import versions
 from asel.jobs import INSTALL_DASK
 from asel.learners import (
     Learner,
@@ -22,6 +21,7 @@ from asel.learners import (
     weka_learner,
 )
 from asel.models import SUITES, WEKA_CLUSTERERS, standalone_names
+from asel.selectors import versions
 
 _NEEDS = {"weka": "Java", "mlr": "R"}
 

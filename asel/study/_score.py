@@ -18,9 +18,9 @@ from asel.scenario import Split
 from asel.selectors import Selector
 from asel.study._benchmark import run_record
 from asel.study._picks import picks_sheet, picks_table, schedules_in, without_idle_schedules
-from asel.study._sources import ScenarioLike, task_from
+from asel.study._sources import ScenarioLike, experiment_from
 from asel.tables import Reading, Sheet, TableLike
-from asel.task import Task
+from asel.task import Experiment, Task
 
 
 def _plan(sheet: Sheet, rows: pd.DataFrame, task: Task) -> tuple[tuple[str, ...], Presolvers]:
@@ -48,14 +48,15 @@ def _plan(sheet: Sheet, rows: pd.DataFrame, task: Task) -> tuple[tuple[str, ...]
     return steps, presolvers
 
 
-def _decision(sheet: Sheet, rows: pd.DataFrame, task: Task, split: Split) -> Decision:
-    if "repetition" in rows and len({each.repetition for each in task.splits}) > 1:
+def _decision(sheet: Sheet, rows: pd.DataFrame, experiment: Experiment, split: Split) -> Decision:
+    task = experiment.task
+    if "repetition" in rows and len({each.repetition for each in experiment.splits}) > 1:
         rows = rows[rows["repetition"] == split.repetition]
     wanted = task.instances[split.test]
     if absent := set(wanted) - set(rows["id"]):
         tested = {
             name
-            for each in task.splits
+            for each in experiment.splits
             if each.repetition == split.repetition
             for name in task.instances[each.test]
         }
@@ -75,20 +76,22 @@ def _decision(sheet: Sheet, rows: pd.DataFrame, task: Task, split: Split) -> Dec
     return Decision(picks[:, None], *_plan(sheet, rows, task), seconds=np.nan, schedules=schedules)
 
 
-def _evaluations(sheet: Sheet, table: pd.DataFrame, task: Task, seeds: range) -> Iterator[Evaluation]:
+def _evaluations(
+    sheet: Sheet, table: pd.DataFrame, experiment: Experiment, seeds: range
+) -> Iterator[Evaluation]:
     for label, rows in table.groupby("model", sort=False):
-        rows = without_idle_schedules(sheet, rows, task)
+        rows = without_idle_schedules(sheet, rows, experiment.task)
         runs = [part for _, part in rows.groupby("seed")] if "seed" in rows else [rows]
         if len(runs) not in (1, len(seeds)):
             raise InputError(
                 f"{sheet.source} has {len(runs)} seeds of {label}. Give {Option('seeds', len(runs))}."
             )
         decisions = {
-            (seed, number): _decision(sheet, runs[position % len(runs)], task, split)
+            (seed, number): _decision(sheet, runs[position % len(runs)], experiment, split)
             for position, seed in enumerate(seeds)
-            for number, split in enumerate(task.splits)
+            for number, split in enumerate(experiment.splits)
         }
-        yield Evaluation(task, label, Selector(), decisions)
+        yield Evaluation(experiment, label, Selector(), decisions)
 
 
 def _fingerprint(rows: pd.DataFrame, task: Task) -> Fingerprint:
@@ -143,13 +146,14 @@ def score(
         >>> always = pd.Series("superlu", asel.read_scenario("sparse-solvers").instances)
         >>> results = asel.score("sparse-solvers", always, steps=[])
     """
-    task, settings = task_from(scenario, options)
+    experiment, settings = experiment_from(scenario, options)
+    task = experiment.task
     sheet = picks_sheet(picks, task, Reading(None, settings.encoding, raw_names))
     default_name = Path(picks).stem if isinstance(picks, str | os.PathLike) else "picks"
     table = picks_table(sheet, task, name or default_name, id_column)
     fingerprints = {label: _fingerprint(rows, task) for label, rows in table.groupby("model")}
-    record = run_record("run", [task], settings, raw_names, fingerprints, {})
-    results = results_of(list(_evaluations(sheet, table, task, settings.all_seeds)), settings, record)
+    record = run_record("run", [experiment], settings, raw_names, fingerprints, {})
+    results = results_of(list(_evaluations(sheet, table, experiment, settings.all_seeds)), settings, record)
     record["roles"] = _roles(results)
     if out is not None:
         with claimed(Path(out), record, list(fingerprints) if redo else ()) as folder:

@@ -11,7 +11,7 @@ from asel.exchange import read_llama
 from asel.options import Settings, settings_of
 from asel.scenario import Scenario, as_scenario
 from asel.selectors import Selector, check_model
-from asel.task import Task, make_task
+from asel.task import Experiment, Task, make_experiment
 
 ScenarioLike = Scenario | PathLike
 
@@ -29,9 +29,9 @@ def open_scenario(source: ScenarioLike, cutoff: float | None = None) -> Scenario
     return scenario
 
 
-def task_from(source: ScenarioLike, options: Mapping[str, Any]) -> tuple[Task, Settings]:
+def experiment_from(source: ScenarioLike, options: Mapping[str, Any]) -> tuple[Experiment, Settings]:
     settings = settings_of(options)
-    return make_task(open_scenario(source, settings.cutoff), settings), settings
+    return make_experiment(open_scenario(source, settings.cutoff), settings), settings
 
 
 def checked(model: Selector, label: str, task: Task) -> Selector:

@@ -17,7 +17,7 @@ from asel.options import FIELDS, Settings
 from asel.scenario import is_scenario_name
 from asel.study._sources import open_scenario
 from asel.study._study_record import Study, recorded_split
-from asel.task import Task
+from asel.task import Experiment
 
 STUDY_FILE = "study.toml"
 _FORMAT = 1
@@ -45,7 +45,11 @@ def _place_of_study(folder: RunFolder) -> Path:
 
 
 def write_study(
-    folder: RunFolder, tasks: Sequence[Task], settings: Settings, new: Study, suites: Iterable[str] = ()
+    folder: RunFolder,
+    experiments: Sequence[Experiment],
+    settings: Settings,
+    new: Study,
+    suites: Iterable[str] = (),
 ) -> None:
     """It covers all that the folder holds, from earlier runs too."""
     old = folder.record.get("study", {})
@@ -61,15 +65,15 @@ def write_study(
     for label in folder.record["models"].keys() - study["models"].keys() - in_suites:
         study["unwritten"].setdefault(label, "It was run by an earlier release, or scored from a file.")
     options = {name: getattr(settings, name) for name in _OPTIONS} | {
-        "split": recorded_split(settings.split, tasks)
+        "split": recorded_split(settings.split, experiments)
     }
     if options["split"] is False or (isinstance(options["split"], list) and settings.drop_unsolved):
         study["unwritten"]["the split"], options["split"] = "It was given as an object.", None
     if settings.groups not in (None, "folder"):
         study["groups"] = dict(old.get("groups", {}))
-        for task in tasks:
-            assert task.group_names is not None
-            study["groups"] |= dict(zip(task.instances, task.group_names, strict=True))
+        for experiment in experiments:
+            assert experiment.group_names is not None
+            study["groups"] |= dict(zip(experiment.task.instances, experiment.group_names, strict=True))
         options["groups"] = study["groups"]
     folder.record["study"] = study
 

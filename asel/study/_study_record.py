@@ -9,7 +9,7 @@ from asel.errors import InputError
 from asel.models import ModelLike, resolve, written_down
 from asel.scenario import Scenario
 from asel.study._sources import ScenarioLike
-from asel.task import Task
+from asel.task import Experiment
 
 Study = dict[str, dict[str, Any]]
 
@@ -47,10 +47,10 @@ def study_record(
     return study
 
 
-def recorded_split(split: Any, tasks: Sequence[Task]) -> Any:
+def recorded_split(split: Any, experiments: Sequence[Experiment]) -> Any:
     """A splitter is written as the rows that it gave. False if that cannot be done."""
     if split is None or isinstance(split, str):
         return split
-    if len(tasks) > 1:
+    if len(experiments) > 1:
         return False
-    return [[each.train.tolist(), each.test.tolist()] for each in tasks[0].splits]
+    return [[each.train.tolist(), each.test.tolist()] for each in experiments[0].splits]

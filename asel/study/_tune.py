@@ -11,16 +11,16 @@ import pandas as pd
 
 from asel.common import PathLike, parse_options, to_csv, write_text
 from asel.errors import noted_warnings, warn
-from asel.evaluation import Results, RunFolder, StoredWork, claimed, cross_validate, results_of
+from asel.evaluation import Results, RunFolder, StoredWork, claimed, cross_validate, results_of, search_folds
 from asel.jobs import executor
 from asel.models import ModelLike, fingerprint, label_of, resolve
 from asel.options import RunOptions, execution_of, public, settings_of
 from asel.selectors import Selector
 from asel.study._benchmark import run_record
-from asel.study._sources import ScenarioLike, checked, open_scenario, task_from
+from asel.study._sources import ScenarioLike, checked, experiment_from, open_scenario
 from asel.study._study_file import write_study
 from asel.study._study_record import study_record
-from asel.tuning import Tuned, is_plain, search_folds, with_models
+from asel.tuning import Tuned, is_plain, with_models
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -92,7 +92,8 @@ def tune(
         6
     """
     opened = open_scenario(scenario, settings_of(options).cutoff)
-    task, settings = task_from(opened, options)
+    experiment, settings = experiment_from(opened, options)
+    task = experiment.task
     label, plain = label_of(model), resolve(model)
     space = parse_options(space) if isinstance(space, str) else space
     tuned = Tuned(plain, trials, with_models(space, resolve), sampler, inner_folds)
@@ -107,7 +108,7 @@ def tune(
         choice for each in dimensions.values() for choice in each.choices or () if not is_plain(choice)
     ]
     identity = fingerprint(model, Tuned(plain, space={"": objects}) if objects else plain)
-    record = run_record("tune", [task], settings, raw_names, {label: identity}, {label: plain})
+    record = run_record("tune", [experiment], settings, raw_names, {label: identity}, {label: plain})
     recorded_space = json.loads(
         json.dumps({name: vars(each) for name, each in dimensions.items()}, default=repr)
     )
@@ -118,18 +119,20 @@ def tune(
         run = stack.enter_context(executor(execution_of(options)))
         if out is not None:
             folder = stack.enter_context(claimed(Path(out), record, [label] if redo else ()))
-            work = StoredWork(folder.path, task, label, plain, identity)
+            work = StoredWork(folder.path, experiment, label, plain, identity)
             work.open(redo)
-        searched, table = search_folds(tuned.search(task), settings.all_seeds, run, work)
+        searched, table = search_folds(tuned.search(experiment), settings.all_seeds, run, work)
         models = {f"tuned(trials={trials}{changed}):{label}": searched, label: plain}
         # Not stored: a trial that failed before may succeed now, and change what a fold chose.
-        evaluations = cross_validate([(task, models)], settings.all_seeds, run)
+        evaluations = cross_validate([(experiment, models)], settings.all_seeds, run)
         searched.add_search_time(evaluations[0])
         results = results_of(evaluations, settings, record)
         record["warnings"] = list(dict.fromkeys(heard))
         if folder:
             repeating = dict(zip(models, [tuned, model], strict=True))
-            write_study(folder, [task], settings, study_record(folder.path, [(scenario, opened)], repeating))
+            write_study(
+                folder, [experiment], settings, study_record(folder.path, [(scenario, opened)], repeating)
+            )
             _write(folder, results, table, trials)
     for error in results.table["error"].dropna():
         warn(error)

@@ -57,15 +57,18 @@ class FeatureTable:
     means: np.ndarray
     of_algorithms: pd.DataFrame | None = None
 
+    def positions(self, columns: Sequence[Column]) -> np.ndarray:
+        """Where these columns are in `raw`."""
+        position = {column: index for index, column in enumerate(self.columns)}
+        return np.array([position[column] for column in columns], dtype=int)
+
 
 @dataclass(frozen=True)
 class Preparation:
     """The user's settings for what learners see."""
 
     all_features: bool = False
-    impute: str = "all"
+    impute: str = "train"
     weights: bool = False
     # Whether the user chose the steps, so that a selector should not choose its own.
     steps_given: bool = False
-    switched_off: tuple[str, ...] = ()
-    as_llama: bool = False

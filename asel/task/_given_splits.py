@@ -11,7 +11,7 @@ from asel.scenario import Split
 from asel.task._task import Task
 
 
-def _pairs_of(splitter: Any, task: Task) -> list[Any]:
+def _pairs_of(splitter: Any, task: Task, has_groups: bool) -> list[Any]:
     if not hasattr(splitter, "split"):
         raise InputError(
             f"split is a name such as 'kfold(k=5)', a splitter, or pairs of rows; got {splitter!r}."
@@ -19,7 +19,7 @@ def _pairs_of(splitter: Any, task: Task) -> list[Any]:
     splitter = deepcopy(splitter)
     if getattr(splitter, "random_state", 0) is None:
         splitter.random_state = task.seed
-    groups = None if task.group_names is None else task.groups
+    groups = task.groups if has_groups else None
     try:
         return list(splitter.split(task.raw_features, task.labels, groups))
     except (TypeError, ValueError) as error:
@@ -41,20 +41,20 @@ def _rows(given: Any, count: int) -> np.ndarray:
     return np.sort(rows).astype(int)
 
 
-def _checked_pair(pair: Any, task: Task) -> tuple[np.ndarray, np.ndarray]:
+def _checked_pair(pair: Any, task: Task, has_groups: bool) -> tuple[np.ndarray, np.ndarray]:
     train, test = (_rows(rows, len(task.instances)) for rows in pair)
     if len(np.unique(test)) < len(test):
         raise ValueError("it tests a row twice")
     shared = test[np.isin(task.groups[test], task.groups[train])]
     if len(shared):
-        what = "rows" if task.group_names is None else "groups"
+        what = "groups" if has_groups else "rows"
         raise ValueError(f"it trains on the {what} of {listing(task.instances[shared], 3)}, which it tests")
     return train, test
 
 
-def given_splits(task: Task, given: Any) -> tuple[Split, ...]:
+def given_splits(task: Task, given: Any, has_groups: bool) -> tuple[Split, ...]:
     """A new repetition begins wherever a row is tested again."""
-    pairs = given if isinstance(given, list) else _pairs_of(given, task)
+    pairs = given if isinstance(given, list) else _pairs_of(given, task, has_groups)
     if not pairs:
         raise InputError("split holds no pair of training and test rows. A generator can be used only once.")
     check_limit("split rows", len(pairs) * len(task.instances), task.name)
@@ -62,7 +62,7 @@ def given_splits(task: Task, given: Any) -> tuple[Split, ...]:
     tested = np.zeros(len(task.instances), dtype=bool)
     for number, pair in enumerate(pairs, 1):
         try:
-            train, test = _checked_pair(pair, task)
+            train, test = _checked_pair(pair, task, has_groups)
         except (TypeError, ValueError) as error:
             raise InputError(f"{task.name}, split {number}: {error}.") from None
         if tested[test].any():

@@ -1,16 +1,21 @@
-"""Families of instances."""
+"""Groups: families of instances that stay on one side of every split."""
 
-from collections.abc import Mapping, Sequence
+import os
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
+import pandas as pd
 
-from asel.common import DEFAULT_ENCODING
+from asel.common import DEFAULT_ENCODING, PathLike
 from asel.errors import InputError, listing
 from asel.scenario import folder_of
 from asel.tables import Reading, read_sheet
 
+# A table's path, the word "folder" for the directory in each id, a mapping from ids, or a group per instance.
+Groups = PathLike | Mapping[str, object] | Iterable[object]
 
-def _from_file(path: str, encoding: str) -> Mapping[str, object]:
+
+def _from_file(path: PathLike, encoding: str) -> Mapping[str, object]:
     sheet = read_sheet(path, Reading(encoding=encoding))
     family = sheet.find(["group", "family"])
     ids = sheet.id_column(others=[family])
@@ -20,17 +25,42 @@ def _from_file(path: str, encoding: str) -> Mapping[str, object]:
     return dict(zip(sheet.unique_names(ids), sheet.names(family or others[0]), strict=True))
 
 
-def group_names(
-    groups: str | Mapping[str, object], instances: Sequence[str], encoding: str = DEFAULT_ENCODING
-) -> np.ndarray:
-    """`groups` is a table's path, a mapping from ids, or "folder" for the directory in each id."""
-    if groups == "folder":
-        groups = {instance: folder_of(instance) for instance in instances}
-        if len(set(groups.values())) < 2:
-            raise InputError(
-                "The instance ids name fewer than two folders, so they give no groups. Give a table of them."
-            )
-    known = _from_file(groups, encoding) if isinstance(groups, str) else groups
-    if absent := [instance for instance in instances if instance not in known]:
+def _from_folders(instances: Sequence[str]) -> Mapping[str, object]:
+    folders = {instance: folder_of(instance) for instance in instances}
+    if len(set(folders.values())) < 2:
+        raise InputError(
+            "The instance ids name fewer than two folders, so they give no groups. Give a table of them."
+        )
+    return folders
+
+
+def by_instance(groups: Iterable[object], instances: Sequence[str]) -> Mapping[str, object]:
+    """From a group per instance, in their order."""
+    listed = list(groups)
+    if len(listed) != len(instances):
+        raise InputError(f"groups has {len(listed)} entries, and there are {len(instances)} instances.")
+    return dict(zip(instances, listed, strict=True))
+
+
+def group_names(groups: Groups, instances: Sequence[str], encoding: str = DEFAULT_ENCODING) -> np.ndarray:
+    """Each instance's group."""
+    if isinstance(groups, str) and groups == "folder":
+        known = _from_folders(instances)
+    elif isinstance(groups, str | os.PathLike):
+        known = _from_file(groups, encoding)
+    elif isinstance(groups, Mapping):
+        known = groups
+    else:
+        known = by_instance(groups, instances)
+
+    absent = [instance for instance in instances if instance not in known]
+    if absent:
         raise InputError(f"These instances have no group: {listing(absent)}.")
     return np.array([str(known[instance]) for instance in instances], dtype=object)
+
+
+def group_numbers(names: np.ndarray | None, count: int) -> np.ndarray:
+    """Without names, each of `count` instances is a group of its own."""
+    if names is None:
+        return np.arange(count)
+    return pd.factorize(names)[0]

@@ -1,7 +1,8 @@
 """The one price of a decision: presolvers, then feature steps, then a schedule on each core.
 
 Every slot is an event that ends the instance at some time, or never, and the earliest counts. With repeated runs
-each slot draws one of its own, and the mean over all draws is exact.
+each slot draws one of its own, and the mean over all draws is exact. A quality is priced in the same way, with its
+loss in place of the time.
 """
 
 from collections.abc import Sequence
@@ -11,7 +12,8 @@ from typing import NamedTuple
 import numpy as np
 
 from asel.runtime import EMPTY, Presolvers, Schedules
-from asel.task._runs import PAR_FACTOR, Outcome, Runs
+from asel.task._objective import PAR_FACTOR, Outcome
+from asel.task._runs import Runs, Status
 from asel.task._steps import StepTable
 from asel.task._task import Task
 
@@ -25,29 +27,64 @@ class _Events(NamedTuple):
 
 def _slot_events(runs: Runs, algorithms: np.ndarray, seconds: np.ndarray, starts: np.ndarray) -> _Events:
     """All arguments have a column per slot. One whose algorithm is `EMPTY` solves nothing."""
-    own = runs[np.arange(len(algorithms))[:, None], algorithms]
-    solves = own.ok & (own.values <= seconds[:, :, None]) & (algorithms != EMPTY)[:, :, None]
+    instances = np.arange(len(algorithms))[:, None]
+    own = runs[instances, algorithms]
+    fits = own.values <= seconds[:, :, None]
+    solves = own.ok & fits & (algorithms != EMPTY)[:, :, None]
     return _Events(np.where(solves, own.values + starts[:, :, None], np.inf), own.present)
 
 
 def _sure_events(ends: np.ndarray, repetitions: int) -> _Events:
+    """Events that are the same in every repetition."""
     shape = (*ends.shape, repetitions)
     return _Events(np.broadcast_to(ends[:, :, None], shape), np.ones(shape, dtype=bool))
 
 
 def _core_events(runs: Runs, step_table: StepTable, core: Schedules, start: np.ndarray) -> list[_Events]:
     """`core` has a row of slots per instance, which begin at `start`."""
-    count = runs.values.shape[1]
-    is_step = core.entries >= count
-    lengths, events = core.seconds, []
+    algorithm_count = runs.values.shape[1]
+    is_step = core.entries >= algorithm_count
+    lengths = core.seconds
+    events = []
     if is_step.any():
-        place = (np.arange(len(start))[:, None], np.where(is_step, core.entries - count, 0))
-        lengths = np.where(is_step, step_table.costs[place], lengths)
+        instances = np.arange(len(start))[:, None]
+        steps = np.where(is_step, core.entries - algorithm_count, 0)
+        lengths = np.where(is_step, step_table.costs[instances, steps], lengths)
         step_ends = start[:, None] + np.cumsum(lengths, axis=1)
-        presolves = is_step & step_table.presolves[place]
-        events.append(_sure_events(np.where(presolves, step_ends, np.inf), runs.values.shape[2]))
+        presolves = is_step & step_table.presolves[instances, steps]
+        events.append(_sure_events(np.where(presolves, step_ends, np.inf), runs.repetitions))
+
     starts = np.cumsum(np.column_stack([start, lengths[:, :-1]]), axis=1)
-    return [*events, _slot_events(runs, np.where(is_step, EMPTY, core.entries), core.seconds, starts)]
+    algorithms = np.where(is_step, EMPTY, core.entries)
+    events.append(_slot_events(runs, algorithms, core.seconds, starts))
+    return events
+
+
+def _all_events(
+    runs: Runs,
+    step_table: StepTable,
+    presolvers: Sequence[tuple[int, float]],
+    steps: Sequence[str],
+    schedules: Schedules,
+) -> list[_Events]:
+    events = []
+    spent = np.zeros(len(runs.values))
+    one_slot = (len(spent), 1)
+    for algorithm, seconds in presolvers:
+        events.append(
+            _slot_events(runs, np.full(one_slot, algorithm), np.full(one_slot, seconds), spent[:, None])
+        )
+        spent = spent + seconds
+
+    charge = step_table.charge(steps)
+    spent = spent + charge.seconds
+    presolved_at = np.where(charge.presolved, spent, np.inf)
+    events.append(_sure_events(presolved_at[:, None], runs.repetitions))
+
+    for core in range(schedules.entries.shape[1]):
+        slots = Schedules(schedules.entries[:, core], schedules.seconds[:, core])
+        events += _core_events(runs, step_table, slots, spent)
+    return events
 
 
 def _earliest(events: Sequence[_Events], limit: float) -> tuple[np.ndarray, np.ndarray]:
@@ -55,54 +92,41 @@ def _earliest(events: Sequence[_Events], limit: float) -> tuple[np.ndarray, np.n
     present = np.concatenate([each.present for each in events], axis=1)
     ends = np.concatenate([each.ends for each in events], axis=1)
     ends = np.sort(np.where(present & (ends <= limit), ends, np.inf), axis=2)
+
     # Given that an event's earlier repetitions were not drawn, the next is one of those that remain.
     remaining = present.sum(axis=2, keepdims=True) - np.arange(ends.shape[2])
-    hazards = np.where(np.isfinite(ends), 1 / np.maximum(remaining, 1), 0).reshape(len(ends), -1)
+    hazards = np.where(np.isfinite(ends), 1 / np.maximum(remaining, 1), 0)
+
+    # All repetitions of all events, on one line of time.
     ends = ends.reshape(len(ends), -1)
     order = np.argsort(ends, axis=1)
-    ends, hazards = np.take_along_axis(ends, order, axis=1), np.take_along_axis(hazards, order, axis=1)
+    ends = np.take_along_axis(ends, order, axis=1)
+    hazards = np.take_along_axis(hazards.reshape(ends.shape), order, axis=1)
+
     unsolved = np.cumprod(np.column_stack([np.ones(len(ends)), 1 - hazards]), axis=1)
-    chances = unsolved[:, :-1] * hazards
-    return unsolved[:, -1], (chances * np.where(chances > 0, ends, 0)).sum(axis=1)
+    is_first = unsolved[:, :-1] * hazards
+    expected_end = (is_first * np.where(is_first > 0, ends, 0)).sum(axis=1)
+    return unsolved[:, -1], expected_end
 
 
 def price_schedules(
     task: Task, rows: np.ndarray, schedules: Schedules, steps: Sequence[str], presolvers: Presolvers = ()
 ) -> Outcome:
     """The outcome on each of these rows, which have a schedule each."""
-    runs = task.runs[rows]
-    outcome = _price(task, runs, rows, schedules, steps, presolvers)
-    if runs.kept is None:
-        return outcome
-    with_kept = _price(task, replace(runs, ok=runs.counts), rows, schedules, steps, presolvers)
-    return outcome._replace(performance=with_kept.performance)
-
-
-def _price(
-    task: Task,
-    runs: Runs,
-    rows: np.ndarray,
-    schedules: Schedules,
-    steps: Sequence[str],
-    presolvers: Presolvers,
-) -> Outcome:
     objective, step_table = task.objective, task.step_table[rows]
-    runs = replace(runs, values=objective.as_loss(runs.values))
-    events, spent = [], np.zeros(len(rows))
-    for name, seconds in presolvers:
-        algorithm = np.full((len(rows), 1), task.algorithms.index(name))
-        events.append(_slot_events(runs, algorithm, np.full(algorithm.shape, seconds), spent[:, None]))
-        spent = spent + seconds
-    charge = step_table.charge(steps)
-    spent = spent + charge.seconds
-    events.append(_sure_events(np.where(charge.presolved, spent, np.inf)[:, None], runs.values.shape[2]))
-    for core in range(schedules.entries.shape[1]):
-        slots = Schedules(schedules.entries[:, core], schedules.seconds[:, core])
-        events += _core_events(runs, step_table, slots, spent)
+    slices = [(task.algorithms.index(name), seconds) for name, seconds in presolvers]
 
-    unsolved, solved_loss = _earliest(events, objective.limit)
-    return Outcome(
-        performance=objective.as_loss(solved_loss) + unsolved * objective.penalty,
-        success=1 - unsolved,
-        par10=solved_loss + unsolved * PAR_FACTOR * (objective.cutoff or np.nan),
-    )
+    def earliest(runs: Runs) -> tuple[np.ndarray, np.ndarray]:
+        return _earliest(_all_events(runs, step_table, slices, steps, schedules), objective.limit)
+
+    runs = task.runs[rows]
+    runs = replace(runs, values=objective.as_loss(runs.values), measures={})
+    unsolved, solved_loss = earliest(runs)
+    par10 = solved_loss + unsolved * PAR_FACTOR * (objective.cutoff or np.nan)
+
+    without_value, loss = unsolved, solved_loss
+    if runs.stopped.any():
+        # Such a run is no success, but its quality competes as if it were.
+        without_value, loss = earliest(replace(runs, status=np.where(runs.stopped, Status.OK, runs.status)))
+    performance = objective.as_loss(loss) + without_value * objective.penalty
+    return Outcome(performance, 1 - unsolved, par10)

@@ -1,89 +1,72 @@
-"""Recorded runs, and what they cost once features are paid for (steps 5 to 8)."""
+"""What is known of each run."""
 
-from dataclasses import dataclass
-from typing import NamedTuple
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import IntEnum
+from functools import cached_property
 
 import numpy as np
 
-from asel.task._steps import Charge
+# Rows, or rows and algorithms, as numpy takes them.
+Index = np.ndarray | tuple[np.ndarray, np.ndarray]
 
-PAR_FACTOR = 10
+
+class Status(IntEnum):
+    """How a run ended."""
+
+    # No run: it fills the place of a repetition that only other runs have.
+    ABSENT = 0
+    OK = 1
+    FAILED = 2
+    # Stopped at the cutoff with a quality in hand. It is no success, but its value counts.
+    STOPPED = 3
 
 
 @dataclass(frozen=True, eq=False)
 class Runs:
-    """Arrays of instances by algorithms by repetitions. `ok` runs have that status and a value.
+    """Arrays of instances by algorithms by repetitions.
 
-    `kept` marks the runs that were stopped with a quality in hand, if there are any. They fail, but keep their value.
+    Attributes:
+        values: The measure as recorded, with NaN where there is none.
+        status: A `Status` for each run.
+        limits: The seconds that each run was allowed.
+        measures: What else was recorded of each run, by the name of the measure.
     """
 
     values: np.ndarray
-    ok: np.ndarray
-    present: np.ndarray
-    kept: np.ndarray | None = None
+    status: np.ndarray
+    limits: np.ndarray
+    measures: Mapping[str, np.ndarray] = field(default_factory=dict)
 
-    def __getitem__(self, index: np.ndarray | tuple[object, ...]) -> "Runs":
-        arrays = (self.values, self.ok, self.present, self.kept)
-        return Runs(*(None if each is None else each[index] for each in arrays))  # type: ignore[index, arg-type]
+    @classmethod
+    def under_one_limit(cls, values: np.ndarray, status: np.ndarray, limit: float | None) -> "Runs":
+        """Runs that were all allowed the same time, or any time if `limit` is None."""
+        return cls(values, status.astype(np.int8), np.broadcast_to(limit or np.inf, values.shape))
+
+    def __getitem__(self, index: Index) -> "Runs":
+        measures = {name: values[index] for name, values in self.measures.items()}
+        return Runs(self.values[index], self.status[index], self.limits[index], measures)
+
+    @cached_property
+    def ok(self) -> np.ndarray:
+        """Where a run has the status ok and a value."""
+        return self.status == Status.OK
+
+    @cached_property
+    def present(self) -> np.ndarray:
+        """Where there is such a repetition."""
+        return self.status != Status.ABSENT
+
+    @cached_property
+    def stopped(self) -> np.ndarray:
+        """Where a run was stopped with a quality in hand."""
+        return self.status == Status.STOPPED
 
     @property
-    def counts(self) -> np.ndarray:
-        """Where the recorded value is the run's performance."""
-        return self.ok if self.kept is None else self.ok | self.kept
+    def repetitions(self) -> int:
+        return self.values.shape[2]
 
     def mean(self, per_run: np.ndarray) -> np.ndarray:
-        return np.where(self.present, per_run, 0).sum(axis=-1) / self.present.sum(axis=-1)
-
-
-class Outcome(NamedTuple):
-    """Means over repeated runs. `par10` is NaN unless the measure is a runtime with a cutoff."""
-
-    performance: np.ndarray
-    success: np.ndarray
-    par10: np.ndarray
-
-
-@dataclass(frozen=True)
-class Objective:
-    """What is measured, and what a failed run counts as."""
-
-    maximize: bool
-    is_runtime: bool
-    cutoff: float | None
-    penalty: float
-
-    @property
-    def limit(self) -> float:
-        return np.inf if self.cutoff is None else self.cutoff
-
-    def as_loss(self, performance: np.ndarray) -> np.ndarray:
-        return -performance if self.maximize else performance
-
-    def judged(self, outcome: Outcome) -> np.ndarray:
-        """The loss by which selectors are compared: PAR10 where there is one."""
-        return self.as_loss(outcome.performance) if self.cutoff is None else outcome.par10
-
-
-def failure_penalty(values: np.ndarray, maximize: bool, cutoff: float | None) -> float:
-    if cutoff is not None:
-        return cutoff
-    recorded = values[~np.isnan(values)]
-    if not recorded.size:
-        return 0.0
-    if maximize:
-        return float(recorded.min())
-    return float(recorded.max() * (10 if recorded.max() > 0 else 1))
-
-
-def price_picks(runs: Runs, charge: Charge, objective: Objective) -> Outcome:
-    """The outcome of picking each algorithm on each instance, after the feature steps."""
-    presolved = charge.presolved[:, None, None]
-    total = np.where(presolved, 0, runs.values) + charge.seconds[:, None, None]
-    succeeds = (presolved | runs.ok) & (total <= objective.limit)
-    has_value = succeeds if runs.kept is None else runs.counts
-    par10 = runs.mean(np.where(succeeds, total, PAR_FACTOR * objective.limit))
-    return Outcome(
-        performance=runs.mean(np.where(has_value, total, objective.penalty)),
-        success=runs.mean(succeeds),
-        par10=par10 if objective.cutoff else np.full_like(par10, np.nan),
-    )
+        """Instances by algorithms: the mean of a number per run over the repetitions that there are."""
+        total = np.where(self.present, per_run, 0).sum(axis=-1)
+        return total / self.present.sum(axis=-1)

@@ -1,26 +1,30 @@
-"""The `Task` type."""
+"""What a selector trains on."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import Self
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from asel.errors import InputError
-from asel.options import Settings
-from asel.runtime import Scaling
-from asel.scenario import ALGORITHM_FEATURES, Problem, Split, raise_if_used
+from asel.runtime import Column, Scaling
+from asel.scenario import ALGORITHM_FEATURES, Split, raise_if_used
+from asel.tables import numbered
+from asel.task._arrays import ONLY_STEP, features_of_matrix, matrix_table, one_step, runs_of_matrix
 from asel.task._features import FeatureTable, Preparation, column_means
-from asel.task._runs import Objective, Outcome, Runs, failure_penalty, price_picks
+from asel.task._groups import Groups, group_names, group_numbers
+from asel.task._objective import Objective, Outcome, price_picks
+from asel.task._runs import Runs
 from asel.task._splits import random_folds
 from asel.task._steps import Charge, StepTable
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Task:
-    """What the protocol makes of a scenario, or of a fold's training rows. A selector's `fit` gets one.
+    """Some instances with their features and runs. A selector's `fit` gets the task of one fold's training rows.
 
     Rows follow `instances`, and the columns of `performance`, `loss`, `success` and `runtimes` follow `algorithms`.
     Rows with the same number in `groups` are of one family, or copies of one instance.
@@ -34,33 +38,26 @@ class Task:
     name: str
     instances: np.ndarray
     algorithms: tuple[str, ...]
-    steps: tuple[str, ...]
     groups: np.ndarray
     objective: Objective
     runs: Runs
     feature_table: FeatureTable
     step_table: StepTable
-    preparation: Preparation
+    steps: tuple[str, ...]
+    preparation: Preparation = field(default_factory=Preparation)
     seed: int = 0
-    splits: tuple[Split, ...] = ()
-    group_names: np.ndarray | None = None
     # What learners are told that failed runs took, in place of the penalty.
     failure_estimates: np.ndarray | None = None
-    problems: tuple[Problem, ...] = ()
-    from_r: bool = False
-    # Whether the one split's test rows are a scenario of their own.
-    held_out: bool = False
-    measure: str = ""
 
     @staticmethod
     def from_arrays(
-        X: Any,
-        Y: Any,
+        X: ArrayLike,
+        Y: ArrayLike,
         *,
         cutoff: float | None = None,
         maximize: bool = False,
-        costs: Any = None,
-        groups: Any = None,
+        costs: ArrayLike | None = None,
+        groups: Groups | None = None,
         seed: int = 0,
     ) -> "Task":
         """A task for a unit test. Its one feature step is called "all".
@@ -74,9 +71,36 @@ class Task:
             groups: For each instance, its family.
             seed: The task's seed.
         """
-        from asel.task._arrays import task_of_arrays
+        features = matrix_table(X, "f", "X")
+        values = matrix_table(Y, "a", "Y").sort_index(axis=1)
+        seconds = np.zeros((len(features), 1))
+        if costs is not None:
+            seconds = matrix_table(np.reshape(costs, (-1, 1)), "", "costs").to_numpy()
+        if not len(features) == len(values) == len(seconds):
+            raise InputError("X, Y and costs must have the same number of rows.")
+        is_runtime = cutoff is not None
+        if cutoff is not None and (maximize or not 0 < cutoff < np.inf):
+            raise InputError("cutoff is a positive number of seconds, for runtimes, which are not maximised.")
 
-        return task_of_arrays(X, Y, cutoff, maximize, costs, Settings(groups=groups, seed=seed))
+        cutoff = None if cutoff is None else float(cutoff)
+        instances = list(numbered("i", len(values)))
+        families = None if groups is None else group_names(groups, instances)
+        runs = runs_of_matrix(values, cutoff)
+        return Task(
+            name="arrays",
+            instances=np.array(instances, dtype=object),
+            algorithms=tuple(values.columns),
+            groups=group_numbers(families, len(instances)),
+            objective=Objective.of(runs.values, maximize, is_runtime, cutoff),
+            runs=runs,
+            feature_table=features_of_matrix(features),
+            # A quality has no times, so its features are free.
+            step_table=one_step(features, seconds * is_runtime),
+            steps=(ONLY_STEP,),
+            seed=seed,
+        )
+
+    # The measure
 
     @property
     def cutoff(self) -> float | None:
@@ -88,22 +112,25 @@ class Task:
         """Whether a higher performance is better."""
         return self.objective.maximize
 
+    # The features
+
     @cached_property
-    def used(self) -> np.ndarray:
-        """The positions of the chosen steps' features in `feature_table`."""
+    def columns(self) -> tuple[Column, ...]:
+        """What the chosen steps provide: a column for each numeric feature, and for each level of a category."""
+        if self.preparation.all_features:
+            return self.feature_table.columns
         provided = self.step_table.rules.provided_by(self.steps)
-        is_provided = [column.feature in provided for column in self.feature_table.columns]
-        return np.flatnonzero(np.logical_or(is_provided, self.preparation.all_features))
+        return tuple(column for column in self.feature_table.columns if column.feature in provided)
 
     @property
     def feature_names(self) -> tuple[str, ...]:
         """The names of the columns of `features` and `raw_features`."""
-        return tuple(str(self.feature_table.columns[column]) for column in self.used)
+        return tuple(map(str, self.columns))
 
     @property
     def raw_features(self) -> np.ndarray:
         """The chosen steps' features as measured, with NaN for gaps."""
-        return self.feature_table.raw[:, self.used]
+        return self.feature_table.raw[:, self.feature_table.positions(self.columns)]
 
     @cached_property
     def scaling(self) -> Scaling:
@@ -114,73 +141,64 @@ class Task:
         elif self.preparation.impute == "train":
             fill = column_means(raw)
         else:
-            fill = self.feature_table.means[self.used]
-        return replace(Scaling.learn(raw, fill), scales="scaling" not in self.preparation.switched_off)
+            fill = self.feature_table.means[self.feature_table.positions(self.columns)]
+        return Scaling.learn(raw, fill)
 
     @cached_property
     def features(self) -> np.ndarray:
         """The chosen steps' features, imputed and scaled to [-1, 1] on these rows."""
-        return _frozen(self.scaling.apply(self.raw_features))
+        return frozen(self.scaling.apply(self.raw_features))
 
     @property
     def algorithm_features(self) -> pd.DataFrame | None:
         """A row for each algorithm that has features."""
-        raise_if_used(self.problems, [ALGORITHM_FEATURES])
+        raise_if_used(self.step_table.problems, [ALGORITHM_FEATURES])
         return self.feature_table.of_algorithms
 
     @property
     def step_costs(self) -> pd.DataFrame:
         """The seconds of every step that can be chosen. One whose data has mistakes is left out."""
-        rules, faulty = self.step_table.rules, {problem.part for problem in self.problems}
-        sound = []
-        for name in rules.names:
-            if not rules.parts_used(rules.in_order([name]), self.objective.is_runtime) & faulty:
-                sound.append(name)
-        return pd.DataFrame(self.step_table.costs, self.instances, rules.names)[sound]
+        costs = pd.DataFrame(self.step_table.costs, self.instances, self.step_table.rules.names)
+        return costs[self.step_table.without_mistakes(self.objective.is_runtime)]
 
     @cached_property
     def charge(self) -> Charge:
         """What the chosen steps take: `seconds` for each instance, and whether it is `presolved`."""
-        return Charge(*map(_frozen, self.step_table.charge(self.steps)))
+        return Charge(*map(frozen, self.step_table.charge(self.steps)))
+
+    # The runs, as instances by algorithms
 
     @cached_property
     def outcome(self) -> Outcome:
         """The `performance`, `success` and `par10` of each pick, after the chosen steps."""
-        return Outcome(*map(_frozen, price_picks(self.runs, self.charge, self.objective)))
+        return Outcome(*map(frozen, price_picks(self.runs, self.charge, self.objective)))
 
     @cached_property
     def free_outcome(self) -> Outcome:
         """The same, if no step is paid for."""
         return self.with_steps(()).outcome if self.steps else self.outcome
 
-    @cached_property
-    def _shown_outcome(self) -> Outcome:
-        """What learners are told, which is the outcome unless steps of the protocol are switched off."""
-        off = self.preparation.switched_off
-        outcome = self.free_outcome if "costs" in off else self.outcome
-        if "penalty" not in off:
-            return outcome
-        recorded = self.runs.mean(np.nan_to_num(self.runs.values, nan=self.objective.penalty))
-        return outcome._replace(
-            performance=_frozen(recorded + (0 if "costs" in off else self.charge.seconds[:, None]))
-        )
+    @property
+    def _taught(self) -> Outcome:
+        """What learners are told."""
+        return self.outcome
 
     @property
     def performance(self) -> np.ndarray:
         """Each run's value with feature costs added, or the penalty where it failed."""
         if self.failure_estimates is None:
-            return self._shown_outcome.performance
-        return np.where(self.success == 0, self.failure_estimates, self._shown_outcome.performance)
+            return self._taught.performance
+        return np.where(self.success == 0, self.failure_estimates, self._taught.performance)
 
     @property
     def success(self) -> np.ndarray:
         """1 where a pick succeeds with feature costs added, and 0 where it fails."""
-        return self._shown_outcome.success
+        return self._taught.success
 
     @cached_property
     def loss(self) -> np.ndarray:
         """`performance`, negated if it is maximised, so that lower is always better."""
-        return _frozen(self.objective.as_loss(self.performance))
+        return frozen(self.objective.as_loss(self.performance))
 
     @property
     def judged_loss(self) -> np.ndarray:
@@ -202,26 +220,17 @@ class Task:
     @cached_property
     def by_mean(self) -> np.ndarray:
         """The positions of the algorithms, from the best mean loss to the worst, then by name."""
-        return _frozen(np.argsort(column_means(self.loss), kind="stable"))
+        return frozen(np.argsort(column_means(self.loss), kind="stable"))
 
     @cached_property
     def labels(self) -> np.ndarray:
         """The position of each instance's best algorithm; ties go to the best mean."""
-        return _frozen(self.by_mean[self.loss[:, self.by_mean].argmin(axis=1)])
+        place = self.loss[:, self.by_mean].argmin(axis=1)
+        return frozen(self.by_mean[place])
 
-    @cached_property
-    def digest(self) -> str:
-        """A hash of all that a result depends on. Run folders hold it, so its recipe must not change."""
-        from asel.task._digest import digest_of
+    # Other tasks
 
-        return digest_of(self)
-
-    @property
-    def scored_rows(self) -> np.ndarray:
-        """The rows on which baselines are chosen."""
-        return self.splits[0].test if self.held_out else np.arange(len(self.instances))
-
-    def take(self, rows: np.ndarray) -> "Task":
+    def take(self, rows: np.ndarray) -> Self:
         """The task of some instances alone.
 
         Args:
@@ -234,14 +243,14 @@ class Task:
             runs=self.runs[rows],
             feature_table=replace(self.feature_table, raw=self.feature_table.raw[rows]),
             step_table=self.step_table[rows],
-            splits=(),
-            group_names=None if self.group_names is None else self.group_names[rows],
             failure_estimates=None if self.failure_estimates is None else self.failure_estimates[rows],
         )
         if self.preparation.impute == "all":
             return subset
-        own_table = replace(subset.feature_table, means=column_means(subset.feature_table.raw))
-        return replace(subset.with_own_penalty(), feature_table=own_table)
+        # Nothing may remain of the other rows, which can be a test fold.
+        own_means = column_means(subset.feature_table.raw)
+        subset = replace(subset, feature_table=replace(subset.feature_table, means=own_means))
+        return subset.with_own_penalty()
 
     def inner_splits(self, folds: int) -> tuple[Split, ...]:
         """Seeded folds of these rows, each with `train` and `test`. Groups stay whole.
@@ -251,20 +260,19 @@ class Task:
         """
         return random_folds(self.groups, folds, self.seed)
 
-    def with_steps(self, steps: Sequence[str]) -> "Task":
+    def with_steps(self, steps: Sequence[str]) -> Self:
         """The task with the features and costs of other steps.
 
         Args:
             steps: Their names. Steps that they require are added.
         """
-        rules = self.step_table.rules
-        ordered = rules.in_order([steps] if isinstance(steps, str) else steps)
-        raise_if_used(self.problems, rules.parts_used(ordered, self.objective.is_runtime))
+        names = [steps] if isinstance(steps, str) else steps
+        ordered = self.step_table.checked(names, self.objective.is_runtime)
         all_features = self.preparation.all_features and bool(ordered)
         preparation = replace(self.preparation, steps_given=True, all_features=all_features)
         return replace(self, steps=ordered, preparation=preparation)
 
-    def with_seed(self, seed: int) -> "Task":
+    def with_seed(self, seed: int) -> Self:
         """The task with another seed.
 
         Args:
@@ -272,7 +280,7 @@ class Task:
         """
         return self if seed == self.seed else replace(self, seed=seed)
 
-    def with_estimates(self, estimates: np.ndarray) -> "Task":
+    def with_estimates(self, estimates: np.ndarray) -> Self:
         """The task in whose `performance` and `loss` failed runs have other values than the penalty.
 
         Args:
@@ -280,18 +288,16 @@ class Task:
         """
         return replace(self, failure_estimates=estimates)
 
-    def with_own_penalty(self) -> "Task":
+    def with_own_penalty(self) -> Self:
         """The task whose penalty for a failed run, where there is no cutoff, comes from these rows alone."""
-        penalty = failure_penalty(self.runs.values, self.maximize, self.cutoff)
-        if penalty == self.objective.penalty:
-            return self
-        return replace(self, objective=replace(self.objective, penalty=penalty))
+        own = Objective.of(self.runs.values, self.maximize, self.objective.is_runtime, self.cutoff)
+        return self if own == self.objective else replace(self, objective=own)
 
     def __repr__(self) -> str:
         return f"<Task {self.name}: {len(self.instances)} instances, {len(self.algorithms)} algorithms>"
 
 
-def _frozen(array: np.ndarray) -> np.ndarray:
+def frozen(array: np.ndarray) -> np.ndarray:
     """Selectors share a fold's matrices, so none may change them."""
     array.flags.writeable = False
     return array

@@ -1,5 +1,9 @@
+from ._search import Place as Place
 from ._search import Search as Search
-from ._search import search_folds as search_folds
 from ._space import is_plain as is_plain
 from ._space import with_models as with_models
+from ._trials import Trial as Trial
+from ._trials import best_trial as best_trial
+from ._trials import rows_key as rows_key
+from ._trials import train_with as train_with
 from ._tuned import Tuned as Tuned

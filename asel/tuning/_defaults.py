@@ -70,7 +70,7 @@ def _learner_space(selector: Selector, learner: Learner, task: Task) -> dict[str
     """What the user has set in the model's name stays as it is."""
     name = learner.name if isinstance(learner, Adapter) else original_of(learner) or ""
     key = name.rpartition(".")[2] if name.startswith("weka.") else name
-    space = _spaces(max(1, len(task.used)), len(task.algorithms)).get(key)
+    space = _spaces(max(1, len(task.columns)), len(task.algorithms)).get(key)
     if space is None:
         return None
     if key == "classif.naiveBayes" and not isinstance(learner, Adapter):

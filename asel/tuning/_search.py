@@ -1,20 +1,18 @@
 """The one search. It can serve several training sets at once, so that their trials run in parallel."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass
 from itertools import chain, product
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
-import pandas as pd
 
 from asel.errors import warn
-from asel.evaluation import Evaluation, StoredWork, model_jobs, training_task
-from asel.jobs import Executor, Reply, in_process, progress_bar, resumed
-from asel.selectors import Selector, Wrapper
-from asel.task import Task
+from asel.jobs import Executor, Reply, in_process, resumed
+from asel.selectors import Selector, model_jobs, training_task
+from asel.task import Experiment
 from asel.tuning._space import Params
-from asel.tuning._trials import Trial, best_trial, rows_key, train_with, trial_loss
+from asel.tuning._trials import Trial, rows_key, trial_loss
 
 # Takes a key for the training rows, the trial's number and the trials before it.
 Proposer = Callable[[int, int, Sequence[Trial]], Params]
@@ -26,19 +24,29 @@ class Place(NamedTuple):
     split: int | None
     seed: int
 
-    def key(self, task: Task) -> int:
-        rows = slice(None) if self.split is None else task.splits[self.split].train
-        return rows_key(task.instances[rows], self.seed)
+    def key(self, experiment: Experiment) -> int:
+        rows = slice(None) if self.split is None else experiment.splits[self.split].train
+        return rows_key(experiment.task.instances[rows], self.seed)
 
 
-def fold_trial(task: Task, model: Selector, place: Place, params: Params, inner_folds: int) -> float:
-    training = task if place.split is None else training_task(task, place.split, place.seed)
+def fold_trial(
+    experiment: Experiment, model: Selector, place: Place, params: Params, inner_folds: int
+) -> float:
+    training = experiment.task if place.split is None else training_task(experiment, place.split, place.seed)
     return trial_loss(training, model, params, inner_folds)
+
+
+class Work(Protocol):
+    """Where a run folder keeps finished pieces of work."""
+
+    def load(self, piece: object) -> dict[str, np.ndarray] | None: ...
+
+    def save(self, piece: object, arrays: dict[str, Any], files_read: Collection[str]) -> None: ...
 
 
 @dataclass(frozen=True)
 class _StoredTrials:
-    work: StoredWork
+    work: Work
     params: Mapping[tuple[Place, int], Params]
 
     def load(self, key: tuple[Place, int]) -> Reply | None:
@@ -55,7 +63,7 @@ class _StoredTrials:
 class Search:
     """The trials of one round run together. An adaptive sampler has one trial a round."""
 
-    task: Task
+    experiment: Experiment
     model: Selector
     propose: Proposer
     rounds: Sequence[range]
@@ -65,11 +73,11 @@ class Search:
         self,
         places: Sequence[Place],
         run: Executor = in_process,
-        work: StoredWork | None = None,
+        work: Work | None = None,
         advance: Callable[[str], None] = lambda label: None,
     ) -> dict[Place, list[Trial]]:
-        make_job = model_jobs(fold_trial, self.task, self.model)
-        keys = {place: place.key(self.task) for place in places}
+        make_job = model_jobs(fold_trial, self.experiment, self.model)
+        keys = {place: place.key(self.experiment) for place in places}
         found: dict[Place, list[Trial]] = {place: [] for place in places}
         for numbers in self.rounds:
             params, jobs = {}, {}
@@ -87,59 +95,3 @@ class Search:
         if errors:
             warn(f"{len(errors)} trials failed and are left out, the first with: {errors[0]}")
         return found
-
-
-class Searched(Wrapper):
-    """What `Tuned` would train on each fold, given that fold's finished trials."""
-
-    def __init__(self, model: Selector, trials: dict[int, Sequence[Trial]]) -> None:
-        self.model = model
-        self.trials = trials
-
-    def fit(self, task: Task) -> Self:
-        trials = self.trials[rows_key(task.instances, task.seed)]
-        self.policy_ = train_with(self.model, task, trials[best_trial(trials)].params)
-        return self
-
-    def add_search_time(self, evaluation: Evaluation) -> None:
-        """Make each fold's seconds those of `Tuned`, whose fit includes the search."""
-        for (seed, split), decision in evaluation.decisions.items():
-            trials = self.trials[Place(split, seed).key(evaluation.task)]
-            seconds = decision.seconds + sum(trial.seconds for trial in trials)
-            evaluation.decisions[seed, split] = replace(decision, seconds=seconds)
-
-
-def _shown(value: Any) -> Any:
-    return value if isinstance(value, str | int | float) else " ".join(repr(value).split())
-
-
-def _trial_table(task: Task, found: Mapping[Place, Sequence[Trial]]) -> pd.DataFrame:
-    """A parameter is missing where it is inactive, and in trial 0, which is the untuned model."""
-    rows = []
-    for place, trials in found.items():
-        split = task.splits[place.split or 0]
-        best = None if all(trial.error for trial in trials) else best_trial(trials)
-        for number, trial in enumerate(trials):
-            row: dict[str, Any] = {
-                "repetition": split.repetition,
-                "fold": split.fold,
-                "trial": number,
-                "loss": trial.loss,
-            }
-            row |= {"chosen": number == best, "error": trial.error, "seed": place.seed}
-            rows.append(row | {f"params_{name}": _shown(value) for name, value in trial.params.items()})
-    table = pd.DataFrame(rows)
-    seeds = table.pop("seed")
-    return table.assign(seed=seeds) if seeds.nunique() > 1 else table
-
-
-def search_folds(
-    search: Search, seeds: Sequence[int], run: Executor, work: StoredWork | None = None
-) -> tuple[Searched, pd.DataFrame]:
-    """Search the training rows of every fold. Gives the model that uses the findings, and a row per trial."""
-    task = search.task
-    places = [Place(split, seed) for seed, split in product(seeds, range(len(task.splits)))]
-    with progress_bar(len(places) * search.rounds[-1].stop) as advance:
-        found = search.trials(places, run, work, advance)
-    by_key: dict[int, Sequence[Trial]] = {place.key(task): trials for place, trials in found.items()}
-    return Searched(search.model, by_key), _trial_table(task, found)

@@ -2,16 +2,15 @@
 
 import zlib
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from asel.errors import FitError
-from asel.evaluation import decide, judged_losses
 from asel.learners import derived_seed
 from asel.runtime import Policy
-from asel.selectors import Selector, train
-from asel.task import Task
+from asel.selectors import Selector, decide, train
+from asel.task import Experiment, Task, judged_losses
 from asel.tuning._parameters import configured
 from asel.tuning._space import Params
 
@@ -31,11 +30,11 @@ def rows_key(instances: Sequence[str] | np.ndarray, seed: int) -> int:
 
 def trial_loss(training: Task, model: Selector, params: Params, inner_folds: int) -> float:
     model, task = configured(model, training.with_own_penalty(), params)
-    inner = replace(task, splits=task.inner_splits(inner_folds))
-    losses = [
-        judged_losses(inner, split.test, decide(inner, model, n, task.seed))
-        for n, split in enumerate(inner.splits)
-    ]
+    inner = Experiment(task, task.inner_splits(inner_folds))
+    losses = []
+    for number, split in enumerate(inner.splits):
+        decision = decide(inner, model, number, task.seed)
+        losses.append(judged_losses(task, split.test, decision))
     return float(np.concatenate(losses).mean())
 
 

@@ -8,7 +8,7 @@ from sklearn.base import BaseEstimator
 from asel.errors import InputError, check_choice, check_integer
 from asel.learners import derived_seed
 from asel.selectors import Baseline, Selector, Wrapper, check_model
-from asel.task import Task
+from asel.task import Experiment, Task
 from asel.tuning._defaults import default_space
 from asel.tuning._parameters import configured
 from asel.tuning._search import Place, Search
@@ -58,8 +58,8 @@ class Tuned(Wrapper):
                 if isinstance(value, BaseEstimator):
                     check_model(model, task)
 
-    def search(self, task: Task) -> Search:
-        space = self.dimensions(task)
+    def search(self, experiment: Experiment) -> Search:
+        space = self.dimensions(experiment.task)
 
         def propose(key: int, number: int, earlier: Sequence[Trial]) -> Params:
             history = [(trial.params, trial.loss) for trial in earlier] if self.sampler != "random" else []
@@ -68,10 +68,10 @@ class Tuned(Wrapper):
         rounds = [range(self.trials)]
         if self.sampler != "random":
             rounds = [range(number, number + 1) for number in range(self.trials)]
-        return Search(task, self.model, propose, rounds, self.inner_folds)
+        return Search(experiment, self.model, propose, rounds, self.inner_folds)
 
     def fit(self, task: Task) -> Self:
         all_rows = Place(None, task.seed)
-        trials = self.search(task).trials([all_rows])[all_rows]
+        trials = self.search(Experiment(task, splits=())).trials([all_rows])[all_rows]
         self.policy_ = train_with(self.model, task, trials[best_trial(trials)].params)
         return self

@@ -6,12 +6,12 @@ from itertools import combinations, product
 import numpy as np
 import pandas as pd
 import pytest
+from asel.evaluation._scoring import price_decision
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import CensoredData, logrank
 
 import asel
-from asel.evaluation._scoring import price_decision
 from asel.learners.native._survival import _best_cut, _log_rank_terms
 from asel.selectors._training import train
 from asel.selectors.literature._aspeed import Aspeed

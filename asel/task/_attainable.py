@@ -5,7 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 
 from asel.runtime import EMPTY, Decision, Schedules
-from asel.task import Charge, Task, price_picks, price_schedules
+from asel.task._objective import price_picks
+from asel.task._pricing import price_schedules
+from asel.task._steps import Charge
+from asel.task._task import Task
 
 
 def _payments(task: Task, rows: np.ndarray, decision: Decision) -> Iterator[tuple[np.ndarray, Charge]]:

@@ -6,7 +6,7 @@ from importlib import metadata
 
 from asel.common import __version__
 from asel.learners import Adapter
-from asel.selectors import Selector, all_parts
+from asel.selectors._base import Selector, all_parts
 
 _PACKAGES = ("numpy", "pandas", "scipy", "scikit-learn", "numba", "optuna")
 

@@ -1,0 +1,71 @@
+"""A search in every training fold at once, whose trials are kept and shown."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from itertools import product
+from typing import Self
+
+import pandas as pd
+
+from asel.evaluation._loop import Evaluation
+from asel.evaluation._work import StoredWork
+from asel.jobs import Executor, progress_bar
+from asel.selectors import Selector, Wrapper
+from asel.task import Experiment, Task
+from asel.tuning import Place, Search, Trial, best_trial, rows_key, train_with
+
+
+class Searched(Wrapper):
+    """What `Tuned` would train on each fold, given that fold's finished trials."""
+
+    def __init__(self, model: Selector, trials: dict[int, Sequence[Trial]]) -> None:
+        self.model = model
+        self.trials = trials
+
+    def fit(self, task: Task) -> Self:
+        trials = self.trials[rows_key(task.instances, task.seed)]
+        self.policy_ = train_with(self.model, task, trials[best_trial(trials)].params)
+        return self
+
+    def add_search_time(self, evaluation: Evaluation) -> None:
+        """Make each fold's seconds those of `Tuned`, whose fit includes the search."""
+        for (seed, split), decision in evaluation.decisions.items():
+            trials = self.trials[Place(split, seed).key(evaluation.experiment)]
+            seconds = decision.seconds + sum(trial.seconds for trial in trials)
+            evaluation.decisions[seed, split] = replace(decision, seconds=seconds)
+
+
+def _shown(value: object) -> str | float:
+    return value if isinstance(value, str | int | float) else " ".join(repr(value).split())
+
+
+def _trial_table(experiment: Experiment, found: Mapping[Place, Sequence[Trial]]) -> pd.DataFrame:
+    """A parameter is missing where it is inactive, and in trial 0, which is the untuned model."""
+    rows = []
+    for place, trials in found.items():
+        split = experiment.splits[place.split or 0]
+        best = None if all(trial.error for trial in trials) else best_trial(trials)
+        for number, trial in enumerate(trials):
+            row: dict[str, object] = {
+                "repetition": split.repetition,
+                "fold": split.fold,
+                "trial": number,
+                "loss": trial.loss,
+            }
+            row |= {"chosen": number == best, "error": trial.error, "seed": place.seed}
+            rows.append(row | {f"params_{name}": _shown(value) for name, value in trial.params.items()})
+    table = pd.DataFrame(rows)
+    seeds = table.pop("seed")
+    return table.assign(seed=seeds) if seeds.nunique() > 1 else table
+
+
+def search_folds(
+    search: Search, seeds: Sequence[int], run: Executor, work: StoredWork | None = None
+) -> tuple[Searched, pd.DataFrame]:
+    """Search the training rows of every fold. Gives the model that uses the findings, and a row per trial."""
+    experiment = search.experiment
+    places = [Place(split, seed) for seed, split in product(seeds, range(len(experiment.splits)))]
+    with progress_bar(len(places) * search.rounds[-1].stop) as advance:
+        found = search.trials(places, run, work, advance)
+    by_key: dict[int, Sequence[Trial]] = {place.key(experiment): trials for place, trials in found.items()}
+    return Searched(search.model, by_key), _trial_table(experiment, found)
