@@ -26,7 +26,10 @@ from ._planner import FAMILIAR as FAMILIAR
 from ._planner import Failures as Failures
 from ._policy import Policy as Policy
 from ._policy import ranking as ranking
-from ._policy import schedules_of as schedules_of
+from ._rule import Adapted as Adapted
+from ._rule import Rule as Rule
+from ._rule import as_rule as as_rule
+from ._schedules import GivenSchedule as GivenSchedule
 from ._rules import ByCluster as ByCluster
 from ._rules import ByProfile as ByProfile
 from ._rules import Fixed as Fixed

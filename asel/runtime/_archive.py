@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from asel.errors import listing
-from asel.runtime._parts import PARTS
+from asel.runtime._parts import MODULE_MARK, PARTS, is_asels
 
 # Each of these registers its parts.
 for _module in ("_hedging", "_learners", "_neighbours", "_policy", "_rules"):
@@ -20,12 +20,7 @@ class NotPlainError(Exception):
 
 
 class UnknownPartError(Exception):
-    """A file names a part that this asel does not have."""
-
-
-def _is_asels(value: object) -> bool:
-    """A user's subclass may decide in a way that the saved form does not hold."""
-    return type(value).__module__.startswith("asel.")
+    """A file names a part that is not defined."""
 
 
 class Writer:
@@ -33,6 +28,8 @@ class Writer:
 
     def __init__(self) -> None:
         self.arrays: dict[str, np.ndarray] = {}
+        # The user's modules that define some of the parts.
+        self.modules: set[str] = set()
         self._names = {part_class: name for name, part_class in PARTS.items()}
 
     def write(self, value: Any, path: str = "") -> Any:
@@ -42,7 +39,9 @@ class Writer:
             return value
         if isinstance(value, np.ndarray):
             if value.dtype == object:
-                return {"texts": [str(item) for item in value]}
+                if not all(isinstance(item, str) for item in value):
+                    raise NotPlainError("an array of objects")
+                return {"texts": value.tolist()}
             self.arrays[path.lstrip("/")] = value
             return {"array": path.lstrip("/")}
         if type(value) in (list, tuple):
@@ -50,7 +49,9 @@ class Writer:
             return items if type(value) is list else {"tuple": items}
         if type(value) is dict:
             return {"dict": self.write(list(map(list, value.items())), path)}
-        if type(value) in self._names and _is_asels(value):
+        if type(value) in self._names:
+            if not is_asels(type(value)):
+                self.modules.add(type(value).__module__)
             names = inspect.signature(type(value)).parameters
             state = {name: getattr(value, name) for name in names}
             return {"part": self._names[type(value)], "fields": self.write_fields(state, path)}
@@ -60,15 +61,16 @@ class Writer:
         return {name: self.write(item, f"{path}/{name}") for name, item in state.items()}
 
     def write_other(self, value: Any, path: str) -> Any:
-        if _is_asels(value) and hasattr(value, "saved_form"):
+        # A user's subclass of a learner may decide in a way that the saved form does not hold.
+        if is_asels(type(value)) and hasattr(value, "saved_form"):
             return self.write(value.saved_form(), path)
         raise NotPlainError(type(value).__name__)
 
 
 class Reader:
-    """`load_more` is called for a part that is not registered yet."""
+    """`load_more` is called for a part that is not registered yet, with its module if it is a user's."""
 
-    def __init__(self, arrays: Mapping[str, np.ndarray], load_more: Callable[[], object] = dict) -> None:
+    def __init__(self, arrays: Mapping[str, np.ndarray], load_more: Callable[[str], object] = str) -> None:
         self._arrays = arrays
         self._load_more = load_more
 
@@ -88,7 +90,7 @@ class Reader:
         if "part" not in data:
             return self.read_other(data)
         if data["part"] not in PARTS:
-            self._load_more()
+            self._load_more(data["part"].rpartition(MODULE_MARK)[0])
         if data["part"] not in PARTS:
             raise UnknownPartError(data["part"])
         return PARTS[data["part"]](**self.read_fields(data["fields"]))

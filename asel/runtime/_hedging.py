@@ -7,6 +7,7 @@ import numpy as np
 
 from asel.runtime._experience import Experience, doubt
 from asel.runtime._parts import part
+from asel.runtime._rule import Rule
 from asel.runtime._planner import FAMILIAR, UNFAMILIAR, Caution, Failures, Plans, covering
 
 _UNFAMILIAR_FROM = 0.85
@@ -14,7 +15,7 @@ _CELLS_AT_ONCE = 60_000
 
 
 @part("hedging")
-class Hedging:
+class Hedging(Rule):
     """Times are in cutoffs. `presolved` has each algorithm's slice among the presolvers.
 
     `costs` holds what each algorithm would cost as the pick on each training row, after the presolvers. `losses` and
@@ -62,7 +63,7 @@ class Hedging:
         plans.add_slots(caution, self.slots * self.cores)
         return plans.schedules(self.algorithms, self.cutoff or 1)
 
-    def schedules(self, features: np.ndarray) -> list[Any]:
+    def schedules(self, features: np.ndarray, seconds_left: np.ndarray) -> list[Any]:
         unfamiliarity = self.experience.unfamiliarity(features)
         is_unfamiliar = unfamiliarity > _UNFAMILIAR_FROM
         size = max(16, _CELLS_AT_ONCE // len(self.losses))

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from asel.runtime._parts import part
+from asel.runtime._rule import Rule
 from asel.runtime._trees import Trees
 
 _ROWS_AT_ONCE = 50
@@ -47,7 +48,7 @@ class Neighbourhood:
 
 
 @part("neighbours-losses")
-class NeighboursLosses:
+class NeighboursLosses(Rule):
     """The overall mean loss of each algorithm, and each training row's deviation from it."""
 
     neighbourhood: Neighbourhood

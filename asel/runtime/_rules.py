@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from asel.runtime._parts import part
+from asel.runtime._rule import Rule
 
 
 def pairs_of(count: int) -> np.ndarray:
@@ -34,7 +35,7 @@ def _predictions(learners: Sequence[Any], features: np.ndarray) -> np.ndarray:
 
 
 @part("fixed")
-class Fixed:
+class Fixed(Rule):
     """The same scores for every instance, and perhaps the same schedule."""
 
     merits: np.ndarray
@@ -44,12 +45,12 @@ class Fixed:
     def scores(self, features: np.ndarray) -> np.ndarray:
         return np.tile(self.merits, (len(features), 1))
 
-    def schedules(self, features: np.ndarray) -> list[Any] | None:
+    def schedules(self, features: np.ndarray, seconds_left: np.ndarray) -> list[Any] | None:
         return None if self.schedule is None else [self.schedule] * len(features)
 
 
 @part("votes")
-class Votes:
+class Votes(Rule):
     """A classifier's vote among `width` labels. Without a learner, it is for the one label seen in training."""
 
     learner: Any
@@ -69,7 +70,7 @@ class Votes:
 
 
 @part("pair-votes")
-class PairVotes:
+class PairVotes(Rule):
     voters: list[Votes]
     width: int
 
@@ -81,7 +82,7 @@ class PairVotes:
 
 
 @part("per-algorithm")
-class PerAlgorithm:
+class PerAlgorithm(Rule):
     """The learners' columns side by side, one for each algorithm."""
 
     learners: list[Any]
@@ -95,7 +96,7 @@ class PerAlgorithm:
 
 
 @part("pair-differences")
-class PairDifferences:
+class PairDifferences(Rule):
     learners: list[Any]
     sign: int
     width: int
@@ -108,7 +109,7 @@ class PairDifferences:
 
 
 @part("by-profile")
-class ByProfile:
+class ByProfile(Rule):
     """One regressor, which sees an instance beside the profile of each described algorithm, or of each pair."""
 
     learner: Any
@@ -130,7 +131,7 @@ class ByProfile:
 
 
 @part("by-cluster")
-class ByCluster:
+class ByCluster(Rule):
     """`merits` has a row for each of `clusters`, and a last one for an instance in none of them."""
 
     learner: Any
@@ -147,7 +148,7 @@ class ByCluster:
 
 
 @part("sum")
-class Sum:
+class Sum(Rule):
     members: list[Any]
 
     def scores(self, features: np.ndarray) -> np.ndarray:
@@ -173,7 +174,7 @@ def beside_signals(
 
 
 @part("stack")
-class Stack:
+class Stack(Rule):
     members: list[Any]
     combiner: Votes
     expand: Any = None

@@ -14,6 +14,8 @@ from asel.runtime._parts import part
 
 # An algorithm and its seconds, or None for "until the cutoff".
 Slot = tuple[str, float | None]
+# One core's slots, or a list of them for each core.
+GivenSchedule = Sequence[Slot] | Sequence[Sequence[Slot]]
 Presolvers = tuple[tuple[str, float], ...]
 EMPTY = -1
 
@@ -112,6 +114,13 @@ class Schedules:
         """For each instance, whether a core does more than to run one algorithm to its end."""
         is_timed = (self.entries != EMPTY) & np.isfinite(self.seconds)
         return np.logical_or(is_timed.any(axis=(1, 2)), (self.entries[:, :, 1:] != EMPTY).any(axis=(1, 2)))
+
+    @property
+    def has_unreachable_slots(self) -> bool:
+        """Whether a slot follows one that runs until the cutoff."""
+        never_ends = np.isinf(self.seconds[:, :, :-1])
+        is_followed = self.entries[:, :, 1:] != EMPTY
+        return bool((never_ends & is_followed).any())
 
     def check_times(self, is_runtime: bool) -> None:
         if not is_runtime and self.has_times.any():

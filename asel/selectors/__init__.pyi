@@ -41,3 +41,7 @@ from .literature._run2survive import Run2Survive as Run2Survive
 from .literature._satzilla import Satzilla as Satzilla
 from .literature._snnap import Snnap as Snnap
 from .literature._sunny import Sunny as Sunny
+from ._trained import Trained as Trained
+from ._training import rule_of as rule_of
+from ._base import Rule as Rule
+from ._registry import part as part

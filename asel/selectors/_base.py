@@ -8,7 +8,8 @@ from sklearn.base import BaseEstimator
 
 from asel.errors import FitError, InputError
 from asel.learners import Learner, kind_of
-from asel.runtime import Policy, Presolvers, schedules_of
+from asel.runtime import GivenSchedule, Presolvers, Rule, as_rule
+from asel.selectors._trained import Trained, WholePolicy
 from asel.task import Task
 
 
@@ -22,7 +23,7 @@ class Selector(BaseEstimator):
         needs_runtimes: Whether it refuses a measure that is no runtime with a cutoff.
         steps_: If `fit` sets it, the feature steps to pay for. Train on `task.with_steps(self.steps_)`.
         presolvers_: If `fit` sets it, the (algorithm, seconds) that run before any feature is computed.
-        rule_: If `fit` sets it, an object whose `scores` and `schedules` stand in for the selector's.
+        rule_: If `fit` sets it, a `Rule` whose `scores` and `schedules` stand in for the selector's.
 
     Example:
         >>> class BestMean(asel.Selector):
@@ -36,7 +37,7 @@ class Selector(BaseEstimator):
 
     takes_raw_features: ClassVar[bool] = False
     needs_runtimes: ClassVar[bool] = False
-    rule_: Any
+    rule_: Rule
 
     def fit(self, task: Task) -> Self:
         """Learn from the training rows, with randomness from `task.seed`.
@@ -56,13 +57,20 @@ class Selector(BaseEstimator):
             raise FitError(f"{type(self).__name__} needs a method scores(self, features), or is not fitted")
         return self.rule_.scores(features)
 
-    def schedules(self, features: np.ndarray) -> Sequence[Any] | None:
+    def schedules(
+        self, features: np.ndarray, seconds_left: np.ndarray | None = None
+    ) -> Sequence[GivenSchedule] | None:
         """For each instance, a list of (algorithm, seconds), or one such list per core. None runs the picks.
 
         Args:
-            features: As for `scores`. A further parameter `seconds_left` gets each instance's time after its features.
+            features: As for `scores`.
+            seconds_left: Each instance's time after its presolvers and features. Your method may leave it out.
         """
-        return schedules_of(getattr(self, "rule_", None), features, None)
+        if not hasattr(self, "rule_"):
+            return None
+        if seconds_left is None:
+            seconds_left = np.full(len(features), np.inf)
+        return as_rule(self.rule_).schedules(features, seconds_left)
 
     def check_task(self, task: Task) -> None:
         """Raise an `InputError`, before any fitting, if the parameters or the task will not do.
@@ -71,7 +79,7 @@ class Selector(BaseEstimator):
             task: The whole task. Nothing may be learned from it.
         """
 
-    def search_space(self, task: Task) -> dict[str, Any]:
+    def search_space(self, task: Task) -> dict[str, object]:
         """What tuning searches unless it is given a space.
 
         Args:
@@ -102,7 +110,7 @@ class Wrapper(Selector):
     """A selector whose `fit` trains others, and sets `policy_` to what `train` gave for one of them."""
 
     takes_raw_features = True
-    policy_: Policy
+    policy_: Trained
 
     @property
     def steps_(self) -> tuple[str, ...]:
@@ -112,15 +120,9 @@ class Wrapper(Selector):
     def presolvers_(self) -> Presolvers:
         return self.policy_.presolvers
 
-    def scores(self, features: np.ndarray) -> np.ndarray:
-        return self.policy_.scores(features)
-
-    def schedules(self, features: np.ndarray) -> Sequence[Any] | None:
-        if type(self).scores is not Wrapper.scores:
-            # The inner schedules would hide the subclass's own picks.
-            return None
-        schedules = self.policy_.decide(features, range(len(features))).schedules
-        return schedules.as_lists(self.policy_.algorithms) if schedules else None
+    @property
+    def rule_(self) -> Rule:  # type: ignore[override]
+        return WholePolicy(self.policy_)
 
 
 def check_features(task: Task) -> None:
@@ -133,7 +135,7 @@ def check_features(task: Task) -> None:
         raise InputError(f"{task.name} has no feature that varies in the steps {list(task.steps)}.")
 
 
-def all_parts(model: Any) -> list[Any]:
+def all_parts(model: BaseEstimator) -> list[BaseEstimator]:
     """The model, and all the models and learners that it is made of."""
     parts = [model]
     for value in vars(model).values() if isinstance(model, Selector) else ():

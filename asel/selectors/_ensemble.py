@@ -8,7 +8,7 @@ import numpy as np
 
 from asel.errors import FitError, InputError, check_choice, check_switch
 from asel.learners import Learner, kind_of, seeded
-from asel.runtime import Stack, Sum, beside_signals, schedules_of, signals_of
+from asel.runtime import Stack, Sum, beside_signals, signals_of
 from asel.selectors._base import LearnerSelector, Selector
 from asel.selectors._classify import fit_votes, spread_weights
 from asel.selectors._training import train
@@ -25,7 +25,7 @@ def _rules(members: Sequence[LearnerSelector], task: Task) -> list[Any]:
     for member in members:
         own_task = task.with_seed(task.seed + _SEED_STRIDE * copies[repr(member)])
         policy = train(member, own_task)
-        has_schedules = schedules_of(policy.rule, task.features[:1], np.ones(1)) is not None
+        has_schedules = policy.rule.schedules(task.features[:1], np.ones(1)) is not None
         if has_schedules or policy.presolvers or policy.steps != task.steps or policy.scaling is None:
             raise FitError(f"in an ensemble, {member!r} may have nothing but scores of scaled features")
         rules.append(policy.rule)

@@ -6,6 +6,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
+from asel.runtime import part as part
 from asel.selectors._base import Selector
 
 S = TypeVar("S", bound=type[Selector])

@@ -11,9 +11,9 @@ from threadpoolctl import threadpool_limits
 
 from asel.errors import FitError, InputError, describe_failure
 from asel.models import ModelLike, label_of, resolve
-from asel.runtime import Policy
 from asel.selectors import Selector, check_model, train
 from asel.study._sources import ScenarioLike, checked, experiment_from
+from asel.selectors import Trained
 from asel.task import Objective, Task
 
 _MOST_ROWS = 150
@@ -24,7 +24,7 @@ def _require(holds: object, fault: str) -> None:
         raise FitError(fault)
 
 
-def _decided(policy: Policy, task: Task, rows: np.ndarray) -> list[Any]:
+def _decided(policy: Trained, task: Task, rows: np.ndarray) -> list[Any]:
     decision = policy.decide_rows(task, rows)
     schedules = decision.what_runs.as_lists(task.algorithms)
     return [

@@ -8,8 +8,8 @@ import numpy as np
 
 from asel.errors import FitError
 from asel.learners import derived_seed
-from asel.runtime import Policy
 from asel.selectors import Selector, decide, train
+from asel.selectors import Trained
 from asel.task import Experiment, Task, judged_losses
 from asel.tuning._parameters import configured
 from asel.tuning._space import Params
@@ -45,6 +45,6 @@ def best_trial(trials: Sequence[Trial]) -> int:
     return int(np.nanargmin([trial.loss for trial in trials]))
 
 
-def train_with(model: Selector, training: Task, params: Params) -> Policy:
+def train_with(model: Selector, training: Task, params: Params) -> Trained:
     model, task = configured(model, training.with_own_penalty(), params)
     return train(model, task)

@@ -5,8 +5,8 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from asel.errors import check_integer, check_switch
-from asel.runtime import Policy, Presolvers
+from asel.errors import check_choice, check_integer, check_switch
+from asel.runtime import Presolvers
 from asel.selectors._base import Wrapper
 from asel.selectors._baselines import Constant, check_cores
 from asel.selectors._registry import named
@@ -14,6 +14,7 @@ from asel.selectors._schedule import plan_presolvers
 from asel.selectors._training import policy_of, train
 from asel.selectors.auto._hedging import experience_of, hedging_rule, static_rule
 from asel.selectors.auto._neighbours import Neighbours
+from asel.selectors._trained import Trained
 from asel.task import Task
 
 # A step is affordable if its mean cost is within these shares of the cutoff. The dearer set must prove itself.
@@ -26,7 +27,7 @@ _LONGEST_PRESOLVER = 0.01
 
 
 class _Candidate(NamedTuple):
-    policy: Policy
+    policy: Trained
     losses: np.ndarray
 
     def clearly_beats(self, other: "_Candidate") -> bool:
@@ -75,14 +76,14 @@ class Auto(Wrapper):
     """The recommended selector. It chooses its own feature steps, presolvers and schedules.
 
     Args:
-        schedule: Whether presolvers may run.
+        schedule: Whether anything may run but one pick a core. False switches off presolvers and hedging.
         trees: The size of its forest.
-        hedge: Whether an instance may get several slots. By default it may, unless `schedule` is False.
+        hedge: Whether an instance may get several slots.
         cores: How many cores it plans for.
     """
 
     def __init__(
-        self, schedule: bool = True, trees: int = 400, hedge: bool | None = None, cores: int = 1
+        self, schedule: bool = True, trees: int = 400, hedge: bool = True, cores: int = 1
     ) -> None:
         self.schedule = schedule
         self.trees = trees
@@ -91,14 +92,14 @@ class Auto(Wrapper):
 
     def check_task(self, task: Task) -> None:
         check_switch("schedule", self.schedule)
-        check_switch("hedge", self.hedge)
+        check_choice("hedge", self.hedge, (True, False))
         check_integer("trees", self.trees, 10, 100_000)
         check_cores(self.cores, task)
 
     def search_space(self, task: Task) -> dict[str, Any]:
         return {"trees": (50, 800, "log"), "hedge": [True, False]}
 
-    def _planned(self, task: Task, policy: Policy, chances: np.ndarray) -> _Candidate:
+    def _planned(self, task: Task, policy: Trained, chances: np.ndarray) -> _Candidate:
         presolvers: Presolvers = ()
         if self.schedule and task.cutoff:
             presolvers, losses = plan_presolvers(task, chances)
@@ -128,7 +129,7 @@ class Auto(Wrapper):
                 best = candidate
         return best
 
-    def _chosen(self, task: Task, hedges: bool) -> Policy:
+    def _chosen(self, task: Task, hedges: bool) -> Trained:
         # Few families say little about whether features pay, and a hedge loses little if they do not.
         best = self._selecting(task, must_predict=not (hedges and _has_families(task)))
         featureless = self._featureless(task)
@@ -142,7 +143,7 @@ class Auto(Wrapper):
         )
 
     def fit(self, task: Task) -> Self:
-        hedges = bool(task.cutoff and (self.schedule if self.hedge is None else self.hedge))
+        hedges = bool(task.cutoff and self.schedule and self.hedge)
         policy = self._chosen(task.with_own_penalty(), hedges)
         neighbourhood = getattr(policy.rule, "neighbourhood", None)
         own = policy.training if neighbourhood else policy.training.with_steps(())

@@ -6,7 +6,7 @@ import numpy as np
 
 from asel.errors import check_integer, check_number
 from asel.learners import Rules, bagged, group_draws
-from asel.runtime import Scaling, TreeMeans, part
+from asel.runtime import Rule, Scaling, TreeMeans, part
 from asel.selectors._base import Selector, check_features
 from asel.selectors._baselines import best_set
 from asel.selectors._registry import named
@@ -17,7 +17,7 @@ _STEPS_A_SLICE = 40
 
 
 @part("asap")
-class AfterPresolving:
+class AfterPresolving(Rule):
     """The forests see the features, where they are missing, and whether each presolver solved the instance."""
 
     scaling: Scaling

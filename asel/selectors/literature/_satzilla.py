@@ -9,7 +9,7 @@ import numpy as np
 
 from asel.errors import check_integer, check_switch
 from asel.learners import Rules, bagged, group_draws
-from asel.runtime import Fixed, Scaling, TreeMeans, pairs_of, part
+from asel.runtime import Rule, Fixed, Scaling, TreeMeans, pairs_of, part
 from asel.selectors._base import Selector, check_features
 from asel.selectors._registry import named
 from asel.selectors.literature._presolving import PresolvingLoss
@@ -41,7 +41,7 @@ def _failed(raw: np.ndarray, step_columns: Sequence[np.ndarray]) -> np.ndarray:
 
 
 @part("satzilla")
-class PairForests:
+class PairForests(Rule):
     """Each forest predicts whether the first of its pair is better. `backup` ranks the algorithms otherwise."""
 
     scaling: Scaling

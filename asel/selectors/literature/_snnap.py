@@ -6,7 +6,7 @@ import numpy as np
 
 from asel.errors import check_integer
 from asel.learners import RandomForestRegressor, derived_seed
-from asel.runtime import TreeMeans, part
+from asel.runtime import Rule, TreeMeans, part
 from asel.selectors._base import Selector, check_features
 from asel.selectors._registry import named
 from asel.task import Task
@@ -21,7 +21,7 @@ def _best_few(losses: np.ndarray, top: int, by_mean: np.ndarray) -> np.ndarray:
 
 
 @part("snnap")
-class AlikeInBest:
+class AlikeInBest(Rule):
     """Training instances are pooled by their set of best algorithms: its `marks`, `sizes` and mean `losses`."""
 
     forests: list[TreeMeans]

@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 
 from asel.errors import InputError, check_integer, check_switch
-from asel.runtime import Slot, part
+from asel.runtime import Rule, Slot, part
 from asel.selectors._base import Selector, check_features
 from asel.selectors._registry import named
 from asel.task import Task
@@ -66,7 +66,7 @@ def _scaled(raw: np.ndarray, low: np.ndarray, high: np.ndarray) -> np.ndarray:
 
 
 @part("sunny")
-class NearestRuns:
+class NearestRuns(Rule):
     algorithms: tuple[str, ...]
     columns: np.ndarray
     low: np.ndarray
@@ -97,8 +97,8 @@ class NearestRuns:
             slots[self.backup] = slots.get(self.backup, 0) + unsolved
         return [(each, slots[each] / sum(slots.values())) for each in sorted(slots, key=times.__getitem__)]
 
-    def schedules(self, features: np.ndarray, seconds_left: np.ndarray | None = None) -> list[list[Slot]]:
-        budgets = np.full(len(features), self.cutoff) if seconds_left is None else seconds_left
+    def schedules(self, features: np.ndarray, seconds_left: np.ndarray) -> list[list[Slot]]:
+        budgets = np.minimum(seconds_left, self.cutoff)
         schedules: list[list[Slot]] = []
         for rows, budget in zip(self._neighbours(features), budgets, strict=True):
             schedules.append([(self.algorithms[each], share * budget) for each, share in self._shares(rows)])
