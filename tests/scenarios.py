@@ -2,10 +2,10 @@
 
 import numpy as np
 import yaml
-from asel.task._build import make_task
 
 from asel.options._settings import Settings
 from asel.scenario._read import as_scenario
+from asel.task import make_experiment
 
 RUN_STATUS = "{ok,timeout,memout,not_applicable,crash,other}"
 STEP_STATUS = "{ok,timeout,memout,presolved,crash,other,unknown}"
@@ -93,8 +93,12 @@ def random_scenario(folder, count=60, algorithms=("a", "b", "c"), quality=None, 
     return folder
 
 
+def experiment_of(folder, **options):
+    return make_experiment(as_scenario(folder), Settings(**options))
+
+
 def task_of(folder, **options):
-    return make_task(as_scenario(folder), Settings(**options))
+    return experiment_of(folder, **options).task
 
 
 def edit(path, old, new):

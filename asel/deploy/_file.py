@@ -4,33 +4,48 @@ Only plain arrays load with numpy alone, so what the other kinds of storage need
 """
 
 import json
+import sys
 import zipfile
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import asdict, fields, replace
+from functools import partial
+from importlib import import_module
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 
 from asel.common import Option, check_limit, check_writable, reading, replacing
+from asel.deploy._manifest import FORMAT, Manifest, Provides, Seal, Storage
+from asel.deploy._upgrade import old_content, unpickled_policy, without_old_fields
 from asel.errors import AselError, InputError, MissingBackendError, describe_failure, warn
-from asel.runtime import NotPlainError, Policy, Reader, UnknownPartError, Writer
+from asel.runtime import Json, NotPlainError, Policy, Reader, UnknownPartError, Writer
 
-Seal = dict[str, Any]
-# The features that each step gives.
-Provides = dict[str, list[str]]
-Stored = tuple[Policy, dict[str, Any], Seal | None, Provides | None]
-FORMAT = 2
 _MANIFEST = "asel.json"
 
 
-def _stored_form(policy: Policy) -> tuple[str, Any, dict[str, np.ndarray]]:
+class Saved(NamedTuple):
+    policy: Policy
+    origin: dict[str, Json]
+    seal: Seal | None
+    provides: Provides
+
+
+class _StoredForm(NamedTuple):
+    storage: Storage
+    content: Json
+    arrays: dict[str, np.ndarray]
+    needs_users_code: bool
+
+
+def _stored_form(policy: Policy) -> _StoredForm:
     """The fitted state if it is plain, else what is needed to refit, else a pickle."""
-    bare = replace(policy, selector=None, training=None)
+    without_training = Policy(**{each.name: getattr(policy, each.name) for each in fields(Policy)})
     with suppress(NotPlainError):
         writer = Writer()
-        return "arrays", writer.write(bare), writer.arrays
+        content = writer.write(without_training)
+        return _StoredForm(Storage.ARRAYS, content, writer.arrays, bool(writer.modules))
 
     import cloudpickle
 
@@ -38,40 +53,11 @@ def _stored_form(policy: Policy) -> tuple[str, Any, dict[str, np.ndarray]]:
 
     with suppress(NotPlainError):
         writer = RecipeWriter()
-        return "refit", writer.write(recipe_of(policy)), writer.arrays
-    return "pickle", {"array": "pickle"}, {"pickle": np.frombuffer(cloudpickle.dumps(bare), dtype=np.uint8)}
+        content = writer.write(recipe_of(policy))
+        return _StoredForm(Storage.REFIT, content, writer.arrays, False)
 
-
-def _load_all_selectors() -> None:
-    from asel.selectors import all_named
-
-    all_named()
-
-
-def _content(manifest: dict[str, Any], arrays: Mapping[str, np.ndarray]) -> Any:
-    if manifest["format"] == 1:
-        from asel.deploy._format1 import read_format_1
-
-        return read_format_1(manifest["content"], arrays)
-    if manifest["storage"] == "refit":
-        from asel.deploy._recipe import RecipeReader
-
-        return RecipeReader(arrays).read(manifest["content"])
-    return Reader(arrays, _load_all_selectors).read(manifest["content"])
-
-
-def _policy(path: Path, manifest: dict[str, Any]) -> Policy:
-    with np.load(path, allow_pickle=False) as arrays:
-        content = _content(manifest, arrays)
-    if manifest["storage"] == "refit":
-        from asel.deploy._recipe import refitted
-
-        return refitted(path, *content)
-    if manifest["storage"] == "pickle":
-        from asel.deploy._seal import unpickled
-
-        return unpickled(path, content.tobytes(), manifest)
-    return content
+    pickled = np.frombuffer(cloudpickle.dumps(without_training), dtype=np.uint8)
+    return _StoredForm(Storage.PICKLE, {"array": "pickle"}, {"pickle": pickled}, True)
 
 
 def _is_selector(path: Path) -> bool:
@@ -86,65 +72,127 @@ def check_destination(path: Path) -> None:
         )
 
 
-def write_policy(
-    path: Path, policy: Policy, origin: dict[str, Any], seal: Seal | None, provides: Provides
-) -> None:
+def write_selector(path: Path, saved: Saved) -> None:
     check_destination(path)
-    storage, content, arrays = _stored_form(policy)
-    if storage == "pickle":
-        warn(f"{origin['model']} can be saved only as a pickle, so loading it takes {Option('trust', True)}.")
-    manifest = {
-        "format": FORMAT,
-        "storage": storage,
-        "origin": origin,
-        "provides": provides,
-        "content": content,
-    }
-    if storage == "pickle":
+    form = _stored_form(saved.policy)
+    manifest = Manifest(form.storage, saved.origin, form.content, saved.provides)
+    if form.storage == Storage.PICKLE:
+        warn(
+            f"{saved.origin['model']} can be saved only as a pickle, so loading it takes {Option('trust', True)}."
+        )
+    if form.needs_users_code:
         from asel.deploy._seal import seal_of
 
-        manifest["seal"] = seal or seal_of(policy)
+        manifest = replace(manifest, seal=saved.seal or seal_of(saved.policy))
+
     with (
         replacing(path) as scratch,
         zipfile.ZipFile(scratch, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
     ):
-        archive.writestr(_MANIFEST, json.dumps(manifest))
-        for name, array in arrays.items():
+        archive.writestr(_MANIFEST, json.dumps(asdict(manifest)))
+        for name, array in form.arrays.items():
             with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
                 np.save(member, array, allow_pickle=False)
 
 
-def _opened(path: Path, trust: bool) -> Stored:
+def _read_manifest(path: Path) -> Manifest:
     with zipfile.ZipFile(path) as archive:
         check_limit("bytes of a selector", sum(member.file_size for member in archive.infolist()), path)
-        manifest = json.loads(archive.read(_MANIFEST))
-    if manifest["format"] > FORMAT:
+        stored = json.loads(archive.read(_MANIFEST))
+    if stored["format"] > FORMAT:
         raise InputError(
-            f"{path} has format {manifest['format']}, and this asel reads up to {FORMAT}. Upgrade asel."
+            f"{path} has format {stored['format']}, and this asel reads up to {FORMAT}. Upgrade asel."
         )
-    if manifest["storage"] == "pickle" and not trust:
+    return Manifest.from_json(stored)
+
+
+def _look_near(path: Path) -> None:
+    """The user's modules may be in the working directory, or beside the file."""
+    for folder in (Path.cwd(), path.absolute().parent):
+        if str(folder) not in sys.path:
+            sys.path.append(str(folder))
+
+
+def _define_parts(path: Path, trust: bool, users_module: str) -> None:
+    """Load the code of a part that is not known yet."""
+    if not users_module:
+        from asel.selectors import all_named
+
+        all_named()
+    elif trust:
+        _look_near(path)
+        import_module(users_module)
+    elif users_module not in sys.modules:
+        raise InputError(
+            f"{path} needs code from the module {users_module}. "
+            f"Import that first or, if you trust it, give {Option('trust', True)}."
+        )
+
+
+def _content(path: Path, manifest: Manifest, arrays: Mapping[str, np.ndarray], trust: bool) -> Json:
+    if manifest.format == 1 or (manifest.format == 2 and manifest.storage == Storage.REFIT):
+        return old_content(manifest, arrays)
+    if manifest.storage == Storage.REFIT:
+        from asel.deploy._recipe import RecipeReader
+
+        return RecipeReader(arrays).read(manifest.content)
+    return Reader(arrays, partial(_define_parts, path, trust)).read(without_old_fields(manifest))
+
+
+def _policy(path: Path, manifest: Manifest, trust: bool) -> Policy:
+    with np.load(path, allow_pickle=False) as arrays:
+        content = _content(path, manifest, arrays, trust)
+    if manifest.storage == Storage.ARRAYS:
+        return content
+    if manifest.storage == Storage.REFIT:
+        return content.refitted(path)
+
+    if not trust:
         raise InputError(
             f"{path} holds a pickle, which can run any code. If you trust it, give {Option('trust', True)}."
         )
-    policy = _policy(path, manifest)
+    _look_near(path)
+    try:
+        return unpickled_policy(content.tobytes(), manifest.format)
+    except (AttributeError, SyntaxError) as error:
+        raise InputError(
+            f"{path} needs its code as it was when it was saved: {describe_failure(error)}"
+        ) from None
+
+
+def _opened(path: Path, manifest: Manifest, trust: bool) -> Saved:
+    policy = _policy(path, manifest, trust)
+    if manifest.seal:
+        from asel.deploy._seal import check_seal
+
+        check_seal(path, policy, manifest.seal)
     # Shows up damage now, and not at the first real instance.
     policy.rank(np.full((1, len(policy.columns)), np.nan))
-    origin = {**manifest["origin"], "storage": manifest["storage"]}
-    return policy, origin, manifest.get("seal"), manifest.get("provides")
+    origin = {**manifest.origin, "storage": manifest.storage.value}
+    return Saved(policy, origin, manifest.seal, manifest.provides)
 
 
-def read_policy(path: Path, trust: bool) -> Stored:
+def _missing_module(path: Path, manifest: Manifest | None, name: str | None) -> AselError:
+    if manifest and (manifest.seal or manifest.storage == Storage.PICKLE):
+        return InputError(
+            f"{path} needs the module {name}. Put it beside the file or in the working directory, or install it."
+        )
+    return MissingBackendError(f"{path} needs {name}. Install asel with all its dependencies.")
+
+
+def read_selector(path: Path, trust: bool) -> Saved:
+    manifest = None
     with reading(path, "bytes of a selector"):
         try:
-            return _opened(path, trust)
+            manifest = _read_manifest(path)
+            return _opened(path, manifest, trust)
         except AselError:
             raise
         except UnknownPartError as error:
-            raise InputError(f"{path} holds the part {error}, which this asel lacks. Upgrade asel.") from None
+            advice = "Restore your code." if manifest and manifest.seal else "Upgrade asel."
+            raise InputError(f"{path} holds the part {error}, which is not defined here. {advice}") from None
         except ModuleNotFoundError as error:
-            raise MissingBackendError(
-                f"{path} needs {error.name}. Install asel with all its dependencies."
-            ) from None
+            raise _missing_module(path, manifest, error.name) from None
         except Exception as error:
             raise InputError(
                 f"{path} is not a whole selector saved by asel ({describe_failure(error)})."

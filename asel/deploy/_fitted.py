@@ -1,31 +1,28 @@
 """A selector fitted on a whole scenario, which takes raw features by name."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
 
 from asel.common import PathLike
-from asel.deploy._file import Provides, Seal, read_policy, write_policy
+from asel.deploy._file import Saved, read_selector, write_selector
+from asel.deploy._manifest import Provides, Seal
 from asel.deploy._named import encode_instance, matching_names
+from asel.deploy._plan import Pick, Plan, Schedule
 from asel.deploy._reasons import reasons, warn_if_unfamiliar
 from asel.errors import AselError, FitError, InputError, describe_failure, listing
 from asel.options import public
-from asel.runtime import Decision, Encoder, Policy, ranking
+from asel.runtime import Decision, Encoder, Json, Policy, ranking
 
 if TYPE_CHECKING:
     import pandas as pd
 
+    from asel.deploy._frames import Features
+
 T = TypeVar("T")
-
-
-def _provided_by_steps(policy: Policy) -> Provides:
-    if policy.training is None:
-        return {}
-    steps = policy.training.step_table.rules.by_name
-    return {name: list(steps[name].provides) for name in policy.steps}
 
 
 class FittedSelector:
@@ -43,12 +40,12 @@ class FittedSelector:
     def __init__(
         self,
         policy: Policy,
-        origin: dict[str, Any],
+        origin: dict[str, Json],
         seal: Seal | None = None,
         provides: Provides | None = None,
     ) -> None:
         self._seal = seal
-        self._provides = provides or _provided_by_steps(policy)
+        self._provides = provides or {}
         self.policy = policy
         self.origin = origin
         self.encoder = Encoder(tuple(policy.columns))
@@ -75,10 +72,8 @@ class FittedSelector:
 
     @cached_property
     def _has_schedules(self) -> bool:
-        return (
-            self.decide(np.full((1, len(self.policy.columns)), np.nan), ["without features"]).schedules
-            is not None
-        )
+        no_values = np.full((1, len(self.policy.columns)), np.nan)
+        return self.decide(no_values, ["without features"]).schedules is not None
 
     def _asked(self, question: Callable[[], T]) -> T:
         try:
@@ -87,7 +82,9 @@ class FittedSelector:
             kind = type(error) if isinstance(error, AselError) else FitError
             raise kind(f"{self.origin['model']} failed to predict: {describe_failure(error)}") from None
 
-    def decide(self, matrix: np.ndarray, instances: Any, costs: Any = 0.0) -> Decision:
+    def decide(
+        self, matrix: np.ndarray, instances: Sequence[object], costs: np.ndarray | float = 0.0
+    ) -> Decision:
         """For a matrix with the policy's columns, whose rows `instances` names."""
         if not len(matrix):
             return Decision(np.empty((0, len(self.algorithms)), dtype=int))
@@ -116,7 +113,7 @@ class FittedSelector:
             values[feature] = printed[str(name)]
         return encode_instance(self.encoder, values)
 
-    def _matrix(self, features: Any, warns: bool = True) -> tuple["pd.Index", np.ndarray]:
+    def _matrix(self, features: "Features", warns: bool = True) -> tuple["pd.Index", np.ndarray]:
         from asel.deploy._frames import features_frame, matrix_of
 
         frame = features_frame(features, self.features)
@@ -125,16 +122,11 @@ class FittedSelector:
             warn_if_unfamiliar(self.policy, matrix, frame.index)
         return frame.index, matrix
 
-    def _with_plan(self, decisions: "pd.Series") -> "pd.Series":
-        """So that `asel.score` charges what precedes them."""
-        decisions.attrs = {
-            "presolvers": self.presolvers,
-            "steps": self.steps,
-            "has_schedules": self._has_schedules,
-        }
-        return decisions
+    @property
+    def _plan(self) -> Plan:
+        return Plan(self.policy.presolvers, self.policy.steps)
 
-    def scores(self, features: Any) -> "pd.DataFrame":
+    def scores(self, features: "Features") -> "pd.DataFrame":
         """A column per algorithm, in which higher is better. The scale is the model's own.
 
         Args:
@@ -146,7 +138,7 @@ class FittedSelector:
         scores = self._asked(lambda: self.policy.scores(matrix)) if len(matrix) else None
         return pd.DataFrame(scores, index, self.algorithms, dtype=float)
 
-    def rank(self, features: Any) -> "pd.DataFrame":
+    def rank(self, features: "Features") -> "pd.DataFrame":
         """All algorithms for each row, best first, in the columns 1, 2, ...
 
         Args:
@@ -158,15 +150,21 @@ class FittedSelector:
         names = np.array(self.algorithms, dtype=object)[ranking(scores.to_numpy(), self.policy.by_mean)]
         return pd.DataFrame(names, scores.index, range(1, len(self.algorithms) + 1))
 
-    def predict(self, features: Any) -> "pd.Series":
+    def predict(self, features: "Features") -> "pd.Series":
         """The best single choice for each row. To get what was benchmarked, run `schedule` instead.
 
         Args:
             features: A row per instance.
         """
-        return self._with_plan(self.rank(features)[1].rename("algorithm"))
+        import pandas as pd
 
-    def schedule(self, features: Any, costs: Any = 0.0) -> "pd.Series":
+        picks = {name: Pick(name) for name in self.algorithms}
+        for pick in picks.values():
+            pick.plan, pick.has_other_slots = self._plan, self._has_schedules
+        best = self.rank(features)[1]
+        return pd.Series([picks[name] for name in best], best.index, dtype=object, name="algorithm")
+
+    def schedule(self, features: "Features", costs: np.ndarray | float = 0.0) -> "pd.Series":
         """For each row and core, the slots [algorithm, seconds] that follow the presolvers and the steps.
 
         Args:
@@ -176,10 +174,13 @@ class FittedSelector:
         import pandas as pd
 
         index, matrix = self._matrix(features)
-        schedules = self.decide(matrix, index, costs).what_runs.as_lists(self.algorithms)
-        return self._with_plan(pd.Series(schedules, index, dtype=object, name="schedule"))
+        decision = self.decide(matrix, index, costs)
+        schedules = [Schedule(cores) for cores in decision.what_runs.as_lists(self.algorithms)]
+        for schedule in schedules:
+            schedule.plan = self._plan
+        return pd.Series(schedules, index, dtype=object, name="schedule")
 
-    def explain(self, features: Any) -> "pd.DataFrame":
+    def explain(self, features: "Features") -> "pd.DataFrame":
         """The evidence behind `auto`'s decisions, with a row per instance.
 
         `chance_NAME` is an algorithm's chance of solving it, and `time_NAME` its likely time if it does. `similar` names
@@ -200,7 +201,7 @@ class FittedSelector:
         Args:
             path: Such as selector.asel.
         """
-        write_policy(Path(path), self.policy, self.origin, self._seal, self._provides)
+        write_selector(Path(path), Saved(self.policy, self.origin, self._seal, self._provides))
 
     def __repr__(self) -> str:
         return f"<{self.origin['model']} fitted on {self.origin['scenario']}, with the steps {self.steps}>"
@@ -212,9 +213,9 @@ def load(path: PathLike, *, trust: bool = False) -> FittedSelector:
 
     Args:
         path: The file that `FittedSelector.save` or `asel fit` wrote.
-        trust: Allow a pickled selector, which can run any code. Without it, no code in the file runs.
+        trust: Allow a pickle, and the import of your modules that the file names. Without it, no such code runs.
 
     Returns:
         A `FittedSelector`. `fit` has an example.
     """
-    return FittedSelector(*read_policy(Path(path), trust))
+    return FittedSelector(*read_selector(Path(path), trust))

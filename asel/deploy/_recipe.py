@@ -3,13 +3,13 @@
 import re
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.base import clone
+from sklearn.base import BaseEstimator, clone
 from threadpoolctl import threadpool_limits
 
+from asel.deploy._training_rows import TrainingRows
 from asel.errors import InputError
 from asel.learners import (
     COUNTERPARTS,
@@ -26,24 +26,10 @@ from asel.learners import (
     original_of,
     sklearn_classes,
 )
-from asel.runtime import PARTS, NotPlainError, Policy, Presolvers, Reader, Writer
-from asel.scenario import FeatureSteps, Step
-from asel.selectors import Selector, Stacked, Vote, all_named, all_parts, policy_of, train
-from asel.task import FeatureTable, Objective, Preparation, Runs, StepTable, Task
+from asel.runtime import Json, NotPlainError, Policy, Presolvers, Reader, Writer, is_asels, part
+from asel.selectors import Selector, Stacked, Trained, Vote, all_named, all_parts, policy_of, train
 
 _CHECKED_ROWS = 1000
-PARTS.update(
-    {
-        "task": Task,
-        "objective": Objective,
-        "runs": Runs,
-        "feature-table": FeatureTable,
-        "step-table": StepTable,
-        "step-rules": FeatureSteps,
-        "step": Step,
-        "preparation": Preparation,
-    }
-)
 _OWN_ESTIMATORS: dict[str, type] = {
     "vote": Vote,
     "stacked": Stacked,
@@ -67,18 +53,18 @@ def _estimator_class(name: str) -> type:
     return _OWN_ESTIMATORS.get(name) or all_named()[name].model_class
 
 
-def _estimator_name(value: Any) -> str:
+def _estimator_name(value: object) -> str:
     if original_of(value):
         return f"py.{original_of(value)}"
     if sklearn_classes().get(type(value).__name__) is type(value):
         return f"sklearn.{type(value).__name__}"
     for name in (*_OWN_ESTIMATORS, *all_named()):
-        if _estimator_class(name) is type(value):
+        if _estimator_class(name) is type(value) and is_asels(type(value)):
             return name
     raise NotPlainError(type(value).__name__)
 
 
-def could_load_code(learner: Any) -> bool:
+def could_load_code(learner: object) -> bool:
     """Whether its options can name a file to deserialise, or an R function to call."""
     if not isinstance(learner, Adapter):
         return getattr(learner, "memory", None) is not None
@@ -89,7 +75,7 @@ def could_load_code(learner: Any) -> bool:
 
 
 class RecipeWriter(Writer):
-    def write_other(self, value: Any, path: str) -> Any:
+    def write_other(self, value: BaseEstimator, path: str) -> Json:
         if isinstance(value, pd.DataFrame):
             return {"table": self.write([value.to_numpy(), list(value.index), list(value.columns)], path)}
         name = _estimator_name(value)
@@ -99,7 +85,7 @@ class RecipeWriter(Writer):
 
 
 class RecipeReader(Reader):
-    def read_other(self, data: dict[str, Any]) -> Any:
+    def read_other(self, data: dict[str, Json]) -> Json:
         if "table" in data:
             return pd.DataFrame(*self.read(data["table"]))
         estimator = _estimator_class(data["estimator"])(**self.read_fields(data["parameters"]))
@@ -108,33 +94,43 @@ class RecipeReader(Reader):
         return estimator
 
 
-def _training_picks(policy: Policy) -> np.ndarray:
+def _training_picks(policy: Trained) -> np.ndarray:
     rows = np.arange(min(_CHECKED_ROWS, len(policy.training.instances)))
     return policy.rank_rows(policy.training, rows)[:, 0]
 
 
-def recipe_of(policy: Policy) -> list[Any]:
-    if policy.training is None:
+@part("recipe")
+class Recipe:
+    """`presolvers` and `top` are what a wrapper has added. `picks` are those for the first training rows."""
+
+    selector: Selector
+    rows: TrainingRows
+    presolvers: Presolvers
+    picks: np.ndarray
+    top: int = 1
+
+    def refitted(self, path: Path) -> Trained:
+        with threadpool_limits(1):
+            policy = train(self.selector, self.rows.task())
+        policy = replace(policy, presolvers=self.presolvers, top=self.top)
+        changed = int((_training_picks(policy) != self.picks).sum())
+        if changed:
+            raise InputError(
+                f"{path} holds a model that is fitted again as it loads, and with the software here {changed} of "
+                f"{len(self.picks)} checked picks have changed. Install the versions that its asel.json lists, "
+                "or fit again."
+            )
+        return policy
+
+
+def recipe_of(policy: Policy) -> Recipe:
+    if not isinstance(policy, Trained):
         raise NotPlainError("a selector without its training rows")
-    refit = policy_of(policy.selector, policy.training)
-    if (refit.rule, refit.scaling, refit.steps) != (policy.rule, policy.scaling, policy.steps):
-        raise NotPlainError("a policy that a wrapper has changed")
-    # A user's class need not be one that can be cloned.
+    # Before it is cloned, which a user's class need not allow.
     for each in all_parts(policy.selector):
         _estimator_name(each)
-    training = replace(policy.training, splits=(), problems=())
-    return [clone(policy.selector), training, policy.presolvers, _training_picks(policy), policy.top]
-
-
-def refitted(
-    path: Path, selector: Selector, training: Task, presolvers: Presolvers, picks: np.ndarray, top: int = 1
-) -> Policy:
-    with threadpool_limits(1):
-        policy = replace(train(selector, training), presolvers=presolvers, top=top)
-    changed = int((_training_picks(policy) != picks).sum())
-    if changed:
-        raise InputError(
-            f"{path} holds a model that is fitted again as it loads, and with the software here {changed} of "
-            f"{len(picks)} checked picks have changed. Install the versions that its asel.json lists, or fit again."
-        )
-    return policy
+    again = policy_of(policy.selector, policy.training)
+    if (again.rule, again.scaling, again.steps) != (policy.rule, policy.scaling, policy.steps):
+        raise NotPlainError("a policy that a wrapper has changed")
+    rows = TrainingRows.of(policy.training)
+    return Recipe(clone(policy.selector), rows, policy.presolvers, _training_picks(policy), policy.top)

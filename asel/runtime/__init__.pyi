@@ -1,3 +1,4 @@
+from ._archive import Json as Json
 from ._archive import NotPlainError as NotPlainError
 from ._archive import Reader as Reader
 from ._archive import UnknownPartError as UnknownPartError
@@ -20,6 +21,7 @@ from ._learners import hinge as hinge
 from ._neighbours import Neighbourhood as Neighbourhood
 from ._neighbours import NeighboursLosses as NeighboursLosses
 from ._parts import PARTS as PARTS
+from ._parts import is_asels as is_asels
 from ._parts import part as part
 from ._planner import FAILURE_WEIGHT as FAILURE_WEIGHT
 from ._planner import FAMILIAR as FAMILIAR
@@ -28,8 +30,8 @@ from ._policy import Policy as Policy
 from ._policy import ranking as ranking
 from ._rule import Adapted as Adapted
 from ._rule import Rule as Rule
+from ._rule import Scorer as Scorer
 from ._rule import as_rule as as_rule
-from ._schedules import GivenSchedule as GivenSchedule
 from ._rules import ByCluster as ByCluster
 from ._rules import ByProfile as ByProfile
 from ._rules import Fixed as Fixed
@@ -46,6 +48,7 @@ from ._rules import signals_of as signals_of
 from ._scaling import Column as Column
 from ._scaling import Scaling as Scaling
 from ._schedules import EMPTY as EMPTY
+from ._schedules import GivenSchedule as GivenSchedule
 from ._schedules import Presolvers as Presolvers
 from ._schedules import ScheduleError as ScheduleError
 from ._schedules import Schedules as Schedules

@@ -3,7 +3,7 @@
 import inspect
 from collections.abc import Callable, Mapping
 from importlib import import_module
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -13,6 +13,9 @@ from asel.runtime._parts import MODULE_MARK, PARTS, is_asels
 # Each of these registers its parts.
 for _module in ("_hedging", "_learners", "_neighbours", "_policy", "_rules"):
     import_module(f"{__package__}.{_module}")
+
+# What JSON can hold, or a value that was read from it. Its shape is known only as it is read.
+Json: TypeAlias = Any
 
 
 class NotPlainError(Exception):
@@ -32,7 +35,7 @@ class Writer:
         self.modules: set[str] = set()
         self._names = {part_class: name for name, part_class in PARTS.items()}
 
-    def write(self, value: Any, path: str = "") -> Any:
+    def write(self, value: Json, path: str = "") -> Json:
         if isinstance(value, np.generic):
             value = value.item()
         if value is None or isinstance(value, bool | int | float | str):
@@ -57,10 +60,10 @@ class Writer:
             return {"part": self._names[type(value)], "fields": self.write_fields(state, path)}
         return self.write_other(value, path)
 
-    def write_fields(self, state: Mapping[str, Any], path: str) -> dict[str, Any]:
+    def write_fields(self, state: Mapping[str, Json], path: str) -> dict[str, Json]:
         return {name: self.write(item, f"{path}/{name}") for name, item in state.items()}
 
-    def write_other(self, value: Any, path: str) -> Any:
+    def write_other(self, value: object, path: str) -> Json:
         # A user's subclass of a learner may decide in a way that the saved form does not hold.
         if is_asels(type(value)) and hasattr(value, "saved_form"):
             return self.write(value.saved_form(), path)
@@ -74,7 +77,7 @@ class Reader:
         self._arrays = arrays
         self._load_more = load_more
 
-    def read(self, data: Any) -> Any:
+    def read(self, data: Json) -> Json:
         if isinstance(data, list):
             return [self.read(item) for item in data]
         if not isinstance(data, dict):
@@ -95,8 +98,8 @@ class Reader:
             raise UnknownPartError(data["part"])
         return PARTS[data["part"]](**self.read_fields(data["fields"]))
 
-    def read_fields(self, state: Mapping[str, Any]) -> dict[str, Any]:
+    def read_fields(self, state: Mapping[str, Json]) -> dict[str, Json]:
         return {name: self.read(item) for name, item in state.items()}
 
-    def read_other(self, data: dict[str, Any]) -> Any:
+    def read_other(self, data: dict[str, Json]) -> Json:
         raise NotPlainError(listing(data))

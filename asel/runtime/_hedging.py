@@ -7,8 +7,8 @@ import numpy as np
 
 from asel.runtime._experience import Experience, doubt
 from asel.runtime._parts import part
-from asel.runtime._rule import Rule
 from asel.runtime._planner import FAMILIAR, UNFAMILIAR, Caution, Failures, Plans, covering
+from asel.runtime._rule import Rule
 
 _UNFAMILIAR_FROM = 0.85
 _CELLS_AT_ONCE = 60_000

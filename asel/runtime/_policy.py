@@ -7,7 +7,7 @@ import numpy as np
 from asel.errors import FitError, warn
 from asel.runtime._decision import Decision
 from asel.runtime._parts import PARTS, part
-from asel.runtime._rule import Rule
+from asel.runtime._rule import Rule, as_rule
 from asel.runtime._scaling import Column, Scaling
 from asel.runtime._schedules import Presolvers, ScheduleError, Schedules
 
@@ -49,6 +49,10 @@ class Policy:
     top: int = 1
     cutoff: float | None = None
 
+    def __post_init__(self) -> None:
+        # A user's wrapper may put any object with `scores` in the rule's place.
+        object.__setattr__(self, "rule", as_rule(self.rule))
+
     def _prepared(self, raw: np.ndarray) -> np.ndarray:
         """Always a new array, since a user's rule may write to it."""
         return raw.copy() if self.scaling is None else self.scaling.apply(raw)
@@ -61,7 +65,9 @@ class Policy:
 
         expected = (len(raw), len(self.algorithms))
         if scores.shape != expected:
-            raise FitError(f"the scores have the shape {scores.shape}, not instances by algorithms, {expected}")
+            raise FitError(
+                f"the scores have the shape {scores.shape}, not instances by algorithms, {expected}"
+            )
         if np.isnan(scores).any():
             raise FitError("the model predicted NaN")
         return scores
@@ -83,7 +89,9 @@ class Policy:
             raise ScheduleError(f"there are {len(given)} schedules for {len(raw)} instances", first_without)
         schedules = Schedules.of_lists(given, self.algorithms)
         if schedules.has_unreachable_slots:
-            warn("a slot follows one that runs until the cutoff, so it never starts. For two cores, give two lists.")
+            warn(
+                "a slot follows one that runs until the cutoff, so it never starts. For two cores, give two lists."
+            )
         return schedules
 
     def decide(

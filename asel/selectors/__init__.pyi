@@ -1,4 +1,5 @@
 from ._base import LearnerSelector as LearnerSelector
+from ._base import Rule as Rule
 from ._base import Selector as Selector
 from ._base import Wrapper as Wrapper
 from ._base import all_parts as all_parts
@@ -26,10 +27,13 @@ from ._registry import Named as Named
 from ._registry import all_named as all_named
 from ._registry import by_name as by_name
 from ._registry import named as named
+from ._registry import part as part
 from ._regression import MultiOutput as MultiOutput
 from ._regression import Regression as Regression
 from ._schedule import plan_presolvers as plan_presolvers
+from ._trained import Trained as Trained
 from ._training import policy_of as policy_of
+from ._training import rule_of as rule_of
 from ._training import train as train
 from ._versions import version_changes as version_changes
 from ._versions import versions as versions
@@ -41,7 +45,3 @@ from .literature._run2survive import Run2Survive as Run2Survive
 from .literature._satzilla import Satzilla as Satzilla
 from .literature._snnap import Snnap as Snnap
 from .literature._sunny import Sunny as Sunny
-from ._trained import Trained as Trained
-from ._training import rule_of as rule_of
-from ._base import Rule as Rule
-from ._registry import part as part

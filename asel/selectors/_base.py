@@ -1,7 +1,7 @@
 """The contract that every model keeps, asel's own and users' alike."""
 
 from collections.abc import Sequence
-from typing import Any, ClassVar, Self
+from typing import ClassVar, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator

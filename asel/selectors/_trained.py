@@ -1,7 +1,7 @@
 """The one result of training."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 
 import numpy as np
 from sklearn.base import BaseEstimator
@@ -44,11 +44,9 @@ class Trained(Policy):
             rows: Their positions.
         """
         costs = task.step_table[rows].charge(self.steps).seconds
-        return self.decide(self.features_of(task, rows), task.instances[rows], task.objective.is_runtime, costs)
-
-    def bare(self) -> Policy:
-        """What is needed to decide, and no more."""
-        return Policy(**{each.name: getattr(self, each.name) for each in fields(Policy)})
+        return self.decide(
+            self.features_of(task, rows), task.instances[rows], task.objective.is_runtime, costs
+        )
 
 
 @dataclass(frozen=True)

@@ -11,9 +11,8 @@ from threadpoolctl import threadpool_limits
 
 from asel.errors import FitError, InputError, describe_failure
 from asel.models import ModelLike, label_of, resolve
-from asel.selectors import Selector, check_model, train
+from asel.selectors import Selector, Trained, check_model, train
 from asel.study._sources import ScenarioLike, checked, experiment_from
-from asel.selectors import Trained
 from asel.task import Objective, Task
 
 _MOST_ROWS = 150

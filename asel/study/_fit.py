@@ -55,4 +55,6 @@ def fit(scenario: ScenarioLike, model: ModelLike = "auto", **options: Unpack[Fit
         "versions": versions(resolved),
         "fitted": datetime.datetime.now(datetime.UTC).isoformat(timespec="seconds"),
     }
-    return FittedSelector(policy, json.loads(json.dumps(origin)))
+    steps = task.step_table.rules.by_name
+    provides = {name: list(steps[name].provides) for name in policy.steps}
+    return FittedSelector(policy, json.loads(json.dumps(origin)), provides=provides)

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from asel.common import format_of, open_text
+from asel.deploy import Pick, Schedule
 from asel.errors import InputError, listing, unknown, warn
 from asel.runtime import EMPTY, ScheduleError, Schedules
 from asel.tables import Reading, Sheet, TableLike, plain_name, read_sheet
@@ -61,13 +62,24 @@ def _submission(path: Path, task: Task) -> pd.DataFrame:
 
 
 def _with_plan(picks: pd.DataFrame, task: Task) -> pd.DataFrame:
-    """What a fitted selector returns knows its presolvers and steps."""
-    if picks.attrs["has_schedules"] and "schedule" not in picks:
+    """What a fitted selector returns knows the presolvers and steps before it, which then get their columns."""
+    planned = [
+        name for name, cells in picks.items() if all(isinstance(cell, Pick | Schedule) for cell in cells)
+    ]
+    if not planned or picks.empty:
+        return picks
+    cells = picks[planned[0]]
+    is_whole = any(isinstance(picks[name].iloc[0], Schedule) for name in planned)
+    if not is_whole and any(pick.has_other_slots for pick in cells):
         warn(
             "These picks are scored without the selector's other slots. To score it whole, pass its schedule()."
         )
-    keys = ["presolvers"] if task.preparation.steps_given else ["presolvers", "steps"]
-    return picks.assign(**{key: json.dumps(picks.attrs[key]) for key in keys if key not in picks})
+
+    if "presolvers" not in picks:
+        picks = picks.assign(presolvers=[json.dumps(cell.plan.presolvers) for cell in cells])
+    if "steps" not in picks and not task.preparation.steps_given:
+        picks = picks.assign(steps=[json.dumps(cell.plan.steps) for cell in cells])
+    return picks
 
 
 def _lists_as_json(cell: object) -> object:
@@ -80,15 +92,13 @@ def picks_sheet(picks: TableLike | pd.Series | np.ndarray, task: Task, how: Read
             raise InputError(
                 f"An array of picks needs a name for each of the {len(task.instances)} instances."
             )
-        picks = pd.Series(picks, task.instances)
+        picks = pd.Series(list(picks), task.instances, dtype=object)
     if isinstance(picks, pd.Series):
         picks = picks.rename_axis("instance_id").to_frame(
             "schedule" if picks.name in _PLAN_NAMES["schedule"] else "algorithm"
         )
-    if isinstance(picks, pd.DataFrame) and "has_schedules" in picks.attrs:
-        picks = _with_plan(picks, task)
     if isinstance(picks, pd.DataFrame):
-        picks = picks.map(_lists_as_json)
+        picks = _with_plan(picks, task).map(_lists_as_json)
     if not isinstance(picks, pd.DataFrame) and format_of(Path(picks)) == ".json":
         return read_sheet(_submission(Path(picks), task), how, str(picks))
     return read_sheet(picks, how, "The picks")

@@ -8,6 +8,7 @@ from ._features import varying as varying
 from ._groups import group_names as group_names
 from ._llama import LlamaTask as LlamaTask
 from ._llama import follows_llama as follows_llama
+from ._llama import switched_off as switched_off
 from ._objective import PAR_FACTOR as PAR_FACTOR
 from ._objective import Objective as Objective
 from ._objective import Outcome as Outcome

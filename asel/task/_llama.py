@@ -1,6 +1,6 @@
 """A task that leaves out steps of the protocol, as a plain LLAMA script does."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 
 import numpy as np
@@ -42,3 +42,11 @@ class LlamaTask(Task):
 def follows_llama(task: Task) -> bool:
     """Whether the run has `--as-llama`."""
     return isinstance(task, LlamaTask) and task.as_llama
+
+
+def switched_off(task: Task, steps: tuple[str, ...], as_llama: bool) -> Task:
+    """The task without these steps of the protocol."""
+    if not steps:
+        return task
+    same = {each.name: getattr(task, each.name) for each in fields(Task)}
+    return LlamaTask(**same, switched_off=steps, as_llama=as_llama)

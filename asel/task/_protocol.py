@@ -1,6 +1,6 @@
 """From a scenario and the user's settings to an experiment, in the order of docs/protocol.md."""
 
-from dataclasses import fields, replace
+from dataclasses import replace
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from asel.task._extraction import ALL_ROWS, features_of, runs_of, steps_of
 from asel.task._features import Preparation
 from asel.task._given_splits import given_splits
 from asel.task._groups import by_instance, group_names, group_numbers
-from asel.task._llama import LlamaTask
+from asel.task._llama import switched_off
 from asel.task._objective import Objective
 from asel.task._resampling import resample
 from asel.task._splits import random_folds
@@ -97,13 +97,6 @@ def _task(
     )
 
 
-def _with_llamas_ways(task: Task, settings: Settings) -> LlamaTask:
-    if settings.as_llama and np.isnan(task.feature_table.raw).any():
-        warn(f"{task.name} has missing features. asel fills them in, where LLAMA leaves them to the learner.")
-    same = {each.name: getattr(task, each.name) for each in fields(task)}
-    return LlamaTask(**same, switched_off=settings.switched_off, as_llama=settings.as_llama)
-
-
 def _warn_of_runs_at_cutoff(task: Task) -> None:
     """They count for the baselines, which pay for no features, and fail for every selector."""
     at_cutoff = task.runs.ok & (task.runs.values == task.objective.limit)
@@ -148,8 +141,9 @@ def make_experiment(scenario: Scenario, settings: Settings, held_out: bool = Fal
         raise InputError(
             f"{task.name} has no PAR score, which needs a runtime with a cutoff. Leave {Option('par')} out."
         )
-    if settings.switched_off:
-        task = _with_llamas_ways(task, settings)
+    task = switched_off(task, settings.switched_off, settings.as_llama)
+    if settings.as_llama and np.isnan(task.feature_table.raw).any():
+        warn(f"{task.name} has missing features. asel fills them in, where LLAMA leaves them to the learner.")
     _warn_of_runs_at_cutoff(task)
 
     splits = scenario.splits if held_out else _splits(task, scenario, settings)

@@ -8,8 +8,7 @@ import numpy as np
 
 from asel.errors import FitError
 from asel.learners import derived_seed
-from asel.selectors import Selector, decide, train
-from asel.selectors import Trained
+from asel.selectors import Selector, Trained, decide, train
 from asel.task import Experiment, Task, judged_losses
 from asel.tuning._parameters import configured
 from asel.tuning._space import Params

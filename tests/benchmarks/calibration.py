@@ -10,12 +10,13 @@ from asel.selectors._training import train
 from asel.selectors.auto._auto import Auto
 from tests.benchmarks.auto import WITH_FOLDERS, published_best
 from tests.benchmarks.common import shared, show
-from tests.scenarios import task_of
+from tests.scenarios import experiment_of
 
 
 def measured(name, groups):
-    task, chances, solved, seconds = task_of(shared("aslib", name), groups=groups), [], [], []
-    for split in task.splits[:3]:
+    experiment = experiment_of(shared("aslib", name), groups=groups)
+    task, chances, solved, seconds = experiment.task, [], [], []
+    for split in experiment.splits[:3]:
         policy = train(Auto(), task.take(split.train))
         raw = policy.features_of(task, split.test)
         chances.append(pd.DataFrame(reasons(policy, raw)).filter(regex="^chance_"))

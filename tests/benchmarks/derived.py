@@ -16,6 +16,7 @@ from asel.evaluation._results import results_of
 from asel.jobs._executor import executor
 from asel.models._resolve import resolve
 from asel.options._settings import Execution, Settings
+from asel.task import Experiment
 from tests.benchmarks.auto import published_best
 from tests.benchmarks.common import shared, show
 from tests.scenarios import task_of
@@ -47,7 +48,7 @@ def derived(task, kind, seed):
     if kind.endswith("families"):
         families = KMeans(20 if kind == "few families" else 50, random_state=seed)
         task = replace(task, groups=families.fit_predict(rankdata(task.features, axis=0)))
-    return replace(task, name=f"{task.name}, {kind}", splits=task.with_seed(seed).inner_splits(5))
+    return Experiment(replace(task, name=f"{task.name}, {kind}"), task.with_seed(seed).inner_splits(5))
 
 
 def cases(aside):

@@ -13,7 +13,7 @@ from asel.llama._plan import llama_plan
 from asel.models._resolve import resolve
 from asel.models._suites import SUITES
 from tests.benchmarks.common import measured, shared, show
-from tests.scenarios import task_of
+from tests.scenarios import experiment_of
 
 COUNTERPARTS = [name for name in SUITES["python"] if name.startswith("py.")]
 WEKA = [name for name in SUITES["aslib-2014"] if name.startswith("weka.")]
@@ -22,19 +22,21 @@ MLR = [name for name in SUITES["aslib-2014"] if name.startswith("mlr.") and name
 PAIRS = ["regression-pairs:mlr.regr.lm", "classify-pairs:mlr.classif.rpart"]
 
 
-def llama_seconds(task, name):
+def llama_seconds(experiment, name):
     """LLAMA's own call, without starting R or scoring."""
-    return call_r("llama_run", task=r_task(task), plan=llama_plan(resolve(name), task), seed=1)["seconds"][0]
+    return call_r(
+        "llama_run", task=r_task(experiment), plan=llama_plan(resolve(name), experiment.task), seed=1
+    )["seconds"][0]
 
 
-def llama_on_two_cores(task):
+def llama_on_two_cores(experiment):
     """Two R processes, each with half of the folds."""
     servers = [Server("R", R._module, R._environment) for _ in range(2)]
 
     def half(index):
-        values = r_task(task)
+        values = r_task(experiment)
         values |= {key: values[key][index::2] for key in ("train", "test")}
-        plans = [llama_plan(resolve(name), task) for name in COUNTERPARTS]
+        plans = [llama_plan(resolve(name), experiment.task) for name in COUNTERPARTS]
         return sum(
             servers[index].call("call", "llama_run", {"task": values, "plan": plan, "seed": 1})["seconds"][0]
             for plan in plans
@@ -48,7 +50,7 @@ def llama_on_two_cores(task):
 
 def side_by_side(folder, names):
     """asel's time is that of its whole call, with scoring, once its code is loaded."""
-    scenario, task = asel.read_scenario(folder), task_of(folder, impute="all")
+    scenario, experiment = asel.read_scenario(folder), experiment_of(folder, impute="all")
     asel.benchmark(
         "sparse-solvers", [name + "(ntree=2)" * ("Forest" in name) for name in names], split="train-test"
     )
@@ -56,7 +58,7 @@ def side_by_side(folder, names):
         start = time.perf_counter()
         assert asel.benchmark(scenario, name, impute="all").table["error"].isna().all()
         ours = time.perf_counter() - start
-        yield {"model": name, "asel": ours, "LLAMA": llama_seconds(task, name)}
+        yield {"model": name, "asel": ours, "LLAMA": llama_seconds(experiment, name)}
 
 
 def command_seconds(folder, jobs):
@@ -90,7 +92,7 @@ if __name__ == "__main__":
                     {
                         "model": "both on two cores",
                         "asel": command[2],
-                        "LLAMA": llama_on_two_cores(task_of(folder, impute="all")),
+                        "LLAMA": llama_on_two_cores(experiment_of(folder, impute="all")),
                     }
                 )
         if "weka" in parts:

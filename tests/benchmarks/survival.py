@@ -7,12 +7,12 @@ from sksurv.util import Surv
 from asel.learners.native._grower import Rules
 from asel.learners.native._survival import survival_forest
 from tests.benchmarks.common import shared, show
-from tests.scenarios import task_of
+from tests.scenarios import experiment_of
 
 
-def distances(task, algorithm):
+def distances(experiment, algorithm):
     """Mean absolute differences, over test instances and fifty times."""
-    split = task.splits[0]
+    task, split = experiment.task, experiment.splits[0]
     x, new = task.features[split.train], task.features[split.test]
     times, solved = task.runtimes[split.train, algorithm], ~task.censored[split.train, algorithm]
     grid = np.quantile(times[solved], np.linspace(0.01, 0.99, 50))
@@ -29,8 +29,8 @@ def distances(task, algorithm):
 if __name__ == "__main__":
     rows = []
     for name in ("CPMP-2015", "MAXSAT12-PMS", "QBF-2011", "SAT11-HAND"):
-        task = task_of(shared("aslib", name))
-        ours, own = np.mean([distances(task, algorithm) for algorithm in range(4)], axis=0)
+        experiment = experiment_of(shared("aslib", name))
+        ours, own = np.mean([distances(experiment, algorithm) for algorithm in range(4)], axis=0)
         rows.append(
             {
                 "scenario": name,

@@ -88,6 +88,20 @@ def test_files_of_format_1_still_open(name):
     assert (selector.origin["storage"], selector.predict(NEW).tolist()) == (name, list("abc"))
 
 
+@pytest.mark.parametrize(
+    ("name", "first_schedule"),
+    [("keeping", [[["a", 1], ["b", None]]]), ("wrapping", [[["b", None]]]), ("refit", [[["b", None]]])],
+)
+def test_files_of_format_2_still_open_and_save_again(tmp_path, monkeypatch, name, first_schedule):
+    monkeypatch.syspath_prepend(HERE)
+    features = asel.read_scenario(random_scenario(tmp_path / "s", count=30)).features
+    selector = asel.load(HERE / f"format-2-{name}.asel", trust=True)
+    selector.save(tmp_path / "again.asel")
+    for each in (selector, asel.load(tmp_path / "again.asel", trust=True)):
+        assert "".join(each.predict(features)) == "bcacbcbbbbccaacbbbbccbcacbabcb"
+        assert each.schedule(features).iloc[0] == first_schedule
+
+
 def test_features_go_by_name(saved):
     selector = asel.load(saved)
     assert selector.predict(NEW).to_dict() == dict(zip("pqr", "abc", strict=True))
@@ -139,12 +153,12 @@ def test_a_users_own_class_needs_trust(small, tmp_path):
         (lambda path: path.write_bytes(path.read_bytes()[:-200]), "not a whole selector"),
         (lambda path: path.write_text("instance_id,f0\n"), "not a whole selector"),
         (
-            lambda path: rewritten(path, lambda text: text.replace('"format": 2', '"format": 3')),
+            lambda path: rewritten(path, lambda text: text.replace('"format": 3', '"format": 4')),
             "Upgrade asel",
         ),
         (
             lambda path: rewritten(path, lambda text: text.replace('"scaling"', '"subprocess.Popen"')),
-            "which this asel lacks",
+            "which is not defined here",
         ),
         (lambda path: path.unlink(), "No such file"),
     ],

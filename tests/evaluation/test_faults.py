@@ -54,7 +54,7 @@ def run_command(arguments):
 def start_preloaded(*arguments):
     """The command in a process of its own, without the seconds that loading its libraries takes."""
     context = multiprocessing.get_context("forkserver")
-    context.set_forkserver_preload([__name__, "asel.evaluation._folds", "sklearn.ensemble"])
+    context.set_forkserver_preload([__name__, "asel.selectors._folds", "sklearn.ensemble"])
     process = context.Process(target=run_command, args=[arguments], daemon=True)
     process.start()
     return process

@@ -4,7 +4,7 @@ import pytest
 
 import asel
 from tests.llama.test_exchange import r
-from tests.scenarios import task_of
+from tests.scenarios import experiment_of, task_of
 
 RUNS = "instance,a,b\n007,1.5,timeout\n7,100,20.25\nx,3,1000\n"
 FEATURES = "instance,size,kind\n007,2000.5,p\n7,3,p\nx,,p\n"
@@ -114,9 +114,9 @@ def test_hostile_names_repetitions_and_costs_come_back_from_the_folder(tmp_path)
     options = {"cutoff": 10, "categorical": ["it's"], "out": tmp_path / "s"}
     built, read = asel.import_scenario(runs, features, **options), asel.read_scenario(tmp_path / "s")
     assert read.instances == read.algorithms == tuple(sorted(HOSTILE))
-    task = task_of(read, repeated_runs="mean")
-    assert task.digest == task_of(built, repeated_runs="mean").digest
-    assert task.performance[0].tolist() == [1.5, 2.5, 3.5, 4]
+    experiment = experiment_of(read, repeated_runs="mean")
+    assert experiment.digest == experiment_of(built, repeated_runs="mean").digest
+    assert experiment.task.performance[0].tolist() == [1.5, 2.5, 3.5, 4]
     with pytest.raises(asel.InputError, match="not empty"):
         asel.import_scenario(runs, features, **options)
 

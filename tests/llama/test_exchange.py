@@ -6,7 +6,7 @@ import pytest
 
 import asel
 from tests.cli.test_run import python
-from tests.scenarios import edit, random_scenario, task_of
+from tests.scenarios import edit, experiment_of, random_scenario, task_of
 
 pytestmark = pytest.mark.mlr
 NAMES = ("a b", "a_b", 'it\'s "x"', "żółw")
@@ -45,9 +45,10 @@ def test_an_r_users_data_brings_its_splits_and_pays_its_costs_once(cli, tmp_path
         "costGroups = list(g = 'f'), train = list(2:3), test = list(1))), commandArgs(TRUE))",
         path,
     )
-    task = task_of(asel.read_llama(path, cutoff=100))
+    experiment = experiment_of(asel.read_llama(path, cutoff=100))
+    task = experiment.task
     assert task.performance.tolist() == [[52, 100], [100, 9], [7, 9]]
-    assert task.instances[task.splits[0].test].tolist() == ["30"]
+    assert task.instances[experiment.splits[0].test].tolist() == ["30"]
     assert "--cutoff" in cli("run", path, "-m", "vbs").err
     assert ",vbs,1.0,5.0," in cli("run", path, "-m", "vbs", "--cutoff", 100, "--format", "csv").out
 

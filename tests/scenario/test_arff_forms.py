@@ -7,7 +7,7 @@ from asel.backends._servers import _weka_environment
 from asel.jobs._process import Server
 from asel.scenario._arff import read_arff
 from asel.scenario._problems import Problems
-from tests.scenarios import edit, task_of
+from tests.scenarios import edit, experiment_of
 
 TEXTS = st.one_of(st.just("?"), st.text("ab1 ,%{}'\"\\?é", min_size=1, max_size=5))
 SEPARATORS = st.sampled_from([",", " ", "\t", ", ", " , ", "  "])
@@ -62,12 +62,12 @@ def test_asel_and_weka_read_the_same_values(weka, tmp_path_factory, text):
 
 
 def test_a_scenario_in_those_forms_is_the_same_task(tiny):
-    clean = task_of(tiny).digest
+    clean = experiment_of(tiny).digest
     edit(tiny / "algorithm_runs.arff", "i1,1,a,1,ok", "{0 i1, 1 1, 2 a, 3 1}")
     edit(tiny / "algorithm_runs.arff", "i1,1,b,50,ok", "i1 1 b 50 ok {3}")
     edit(tiny / "algorithm_runs.arff", "other}", "other} % see {readme}")
     with pytest.warns(asel.AselWarning, match="line 9: 1 rows have a weight"):
-        assert task_of(tiny).digest == clean
+        assert experiment_of(tiny).digest == clean
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ import pytest
 import asel
 from asel.scenario._arff import read_arff
 from asel.scenario._problems import Problems
-from tests.scenarios import edit, task_of, write_arff, write_scenario
+from tests.scenarios import edit, experiment_of, task_of, write_arff, write_scenario
 
 
 def rewrite(folder, change, pattern="*.arff"):
@@ -36,9 +36,9 @@ def rewrite(folder, change, pattern="*.arff"):
     ],
 )
 def test_ways_of_saving_arff_give_the_same_task(tiny, change):
-    clean = task_of(tiny).digest
+    clean = experiment_of(tiny).digest
     rewrite(tiny, change)
-    assert task_of(tiny).digest == clean
+    assert experiment_of(tiny).digest == clean
 
 
 @pytest.mark.parametrize(
@@ -110,12 +110,12 @@ def test_ids_stay_text_and_sort_by_code_point(tmp_path):
 
 
 def test_a_sloppy_description_means_the_same(tiny):
-    clean = task_of(tiny).digest
+    clean = experiment_of(tiny).digest
     (tiny / "description.txt").write_text(
         "performance_measures: value\nmaximize: 'False'\nperformance_type: runtime\nalgorithm_cutoff_time: '1e2'\n"
         "algorithm_cutoff_memory: ?\nfeature_steps:\n\ts0:\n\t\tprovides: f0\n\ts1: {provides: [f1], requires: ''}\n"
     )
-    assert task_of(tiny).digest == clean
+    assert experiment_of(tiny).digest == clean
 
 
 def test_in_the_old_format_a_feature_needs_every_step_that_lists_it(tiny):

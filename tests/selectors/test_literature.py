@@ -6,7 +6,6 @@ from itertools import combinations, product
 import numpy as np
 import pandas as pd
 import pytest
-from asel.evaluation._scoring import price_decision
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import CensoredData, logrank
@@ -19,6 +18,7 @@ from asel.selectors.literature._isac import Isac, g_means
 from asel.selectors.literature._run2survive import Run2Survive
 from asel.selectors.literature._satzilla import Satzilla
 from asel.selectors.literature._sunny import Sunny, smallest_cover
+from asel.task import price_decision
 from tests.scenarios import random_scenario
 
 
@@ -65,7 +65,7 @@ def test_aspeed_solves_as_many_as_brute_force(seed, cores):
                 most = max(most, (runtimes <= slices).any(axis=1).sum())
     rows = np.arange(7)
     decision = train(Aspeed(cores), task).decide_rows(task, rows)
-    assert price_decision(task, rows, decision)["success"].sum() == most
+    assert price_decision(task, rows, decision).success.sum() == most
 
 
 def test_g_means_finds_separate_normal_clusters_and_isac_the_single_best_far_from_them():

@@ -8,6 +8,7 @@ import pytest
 from sklearn.linear_model import Ridge
 
 import asel
+from asel.learners import LinearRegressor
 from asel.runtime._scaling import Column
 from asel.selectors import Parallel, Presolve, Regression
 from asel.selectors._ensemble import Vote
@@ -81,33 +82,15 @@ def test_a_bad_schedule_names_its_place(tiny, model, message):
 
 
 class Plain(asel.Selector):
-    def __init__(self, attribute=None, presolvers=(), k=1):
-        self.attribute = attribute
-        self.presolvers = presolvers
+    def __init__(self, k=1):
         self.k = k
 
     def fit(self, task):
-        vars(self).update(self.attribute or {})
         self.means_ = task.loss.mean(axis=0)
         return self
 
     def scores(self, features):
         return np.tile(-self.k * self.means_, (len(features), 1))
-
-
-@pytest.mark.parametrize(
-    ("attribute", "meant"),
-    [
-        ({"presolver_": [("a", 1)]}, "presolvers_"),
-        ({"steps": ["s0"]}, "steps_"),
-        ({"schedule": len}, "schedules"),
-        ({"_takes_raw_features": True}, "takes_raw_features"),
-        ({"steps": 100, "presolvers": [("a", 1)]}, None),
-    ],
-)
-def test_an_attribute_that_looks_like_the_contract(tiny, attribute, meant):
-    error = asel.benchmark(tiny, Plain(attribute)).table["error"][0]
-    assert f"Call it {meant}" in error if meant else pd.isna(error)
 
 
 def test_schedules_pass_through_workers_resuming_scoring_and_files(cli, small, tmp_path):
@@ -188,3 +171,28 @@ def test_nothing_that_a_selector_hands_back_is_dropped(small, tmp_path):
     assert asel.load(tmp_path / "s.asel", trust=True).schedule([0.5])[0] == [[["a", 10], ["b", None]]]
     with pytest.raises(asel.FitError, match="nothing but scores"):
         asel.fit(small, Vote([Presolving(Ridge())]))
+
+
+class Contrary(Regression):
+    def scores(self, features):
+        return -super().scores(features)
+
+
+def test_a_subclasss_own_scores_come_before_the_rule_that_it_inherits(small, tmp_path):
+    features = asel.read_scenario(small).features
+    worst = asel.fit(small, "py.regr.lm").rank(features)[3]
+    asel.fit(small, Contrary(LinearRegressor())).save(tmp_path / "s.asel")
+    assert asel.load(tmp_path / "s.asel", trust=True).predict(features).tolist() == worst.tolist()
+
+
+def test_picks_and_schedules_keep_their_plan_when_they_are_joined(small):
+    scenario = asel.read_scenario(small)
+    model = "presolve(schedule=[('a', 30)]):py.regr.lm"
+    by_fold = [
+        asel.fit(scenario.subset(instances=np.array(scenario.instances)[split.train]), model).predict(
+            scenario.features.iloc[split.test]
+        )
+        for split in scenario.splits
+    ]
+    expected = asel.benchmark(scenario, model).predictions["par10"]
+    assert asel.score(scenario, pd.concat(by_fold)).predictions["par10"].equals(expected)

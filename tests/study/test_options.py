@@ -8,7 +8,7 @@ import pytest
 from sklearn.model_selection import GroupKFold, KFold, RepeatedKFold
 
 import asel
-from tests.scenarios import picks, task_of
+from tests.scenarios import experiment_of, picks, task_of
 
 FAMILY = {f"i{n:03}": n % 12 for n in range(60)}
 
@@ -19,17 +19,21 @@ FAMILY = {f"i{n:03}": n % 12 for n in range(60)}
     [("kfold(k=4, repeats=2)", 8), ("bootstrap(repeats=3)", 3), ("train-test(train=0.75)", 1)],
 )
 def test_splits_keep_instances_and_families_on_one_side(small, split, count, groups):
-    task = task_of(small, split=split, groups=groups)
-    assert len(task.splits) == count
-    for each in task.splits:
+    experiment = experiment_of(small, split=split, groups=groups)
+    task = experiment.task
+    assert len(experiment.splits) == count
+    for each in experiment.splits:
         assert not set(task.groups[each.train]) & set(task.groups[each.test])
         assert set(each.train) | set(each.test) == set(range(60))
         assert len(each.train) == (60 if "bootstrap" in split else 45)
 
 
 def test_stratified_folds_share_out_each_label(small):
-    task = task_of(small, split="kfold(k=5, stratify=True)")
-    assert np.ptp([np.bincount(task.labels[each.test]) for each in task.splits], axis=0).max() <= 1
+    experiment = experiment_of(small, split="kfold(k=5, stratify=True)")
+    assert (
+        np.ptp([np.bincount(experiment.task.labels[each.test]) for each in experiment.splits], axis=0).max()
+        <= 1
+    )
 
 
 @pytest.mark.parametrize(
@@ -109,13 +113,13 @@ def test_splitters_and_pairs_of_rows(small):
     assert by_splitter.groupby(["repetition", "fold"]).size().to_dict() == dict.fromkeys(
         product((1, 2), (1, 2, 3)), 20
     )
-    shuffled = [task_of(small, split=KFold(3, shuffle=True), seed=seed).digest for seed in (0, 0, 1)]
+    shuffled = [experiment_of(small, split=KFold(3, shuffle=True), seed=seed).digest for seed in (0, 0, 1)]
     assert shuffled[0] == shuffled[1] != shuffled[2]
 
 
 def test_given_splits_may_not_train_on_what_they_test(small):
     groups = np.arange(60) % 6
-    assert len(task_of(small, split=GroupKFold(3), groups=groups).splits) == 3
+    assert len(experiment_of(small, split=GroupKFold(3), groups=groups).splits) == 3
     with pytest.raises(asel.InputError, match="split 1: it trains on the groups of i000"):
         task_of(small, split=KFold(3), groups=groups)
     with pytest.raises(asel.InputError, match="trains on the rows of i001"):

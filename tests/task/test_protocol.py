@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import asel
-from tests.scenarios import edit, task_of, write_scenario
+from tests.scenarios import edit, experiment_of, task_of, write_scenario
 
 
 def test_costs_presolving_failures_and_the_cutoff(tiny):
@@ -85,7 +85,7 @@ def test_every_repetition_of_the_folds_is_run(tiny):
 def test_without_folds_ten_seeded_ones_are_made_and_announced(small):
     (small / "cv.arff").unlink()
     with pytest.warns(asel.AselWarning, match="10 random folds"):
-        digests = [task_of(small, seed=seed).digest for seed in (0, 0, 1)]
+        digests = [experiment_of(small, seed=seed).digest for seed in (0, 0, 1)]
     assert digests[0] == digests[1] != digests[2]
 
 

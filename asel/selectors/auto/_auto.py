@@ -6,15 +6,15 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from asel.errors import check_choice, check_integer, check_switch
-from asel.runtime import Presolvers
+from asel.runtime import Fixed, NeighboursLosses, Presolvers, Rule
 from asel.selectors._base import Wrapper
 from asel.selectors._baselines import Constant, check_cores
 from asel.selectors._registry import named
 from asel.selectors._schedule import plan_presolvers
+from asel.selectors._trained import Trained
 from asel.selectors._training import policy_of, train
 from asel.selectors.auto._hedging import experience_of, hedging_rule, static_rule
 from asel.selectors.auto._neighbours import Neighbours
-from asel.selectors._trained import Trained
 from asel.task import Task
 
 # A step is affordable if its mean cost is within these shares of the cutoff. The dearer set must prove itself.
@@ -82,9 +82,7 @@ class Auto(Wrapper):
         cores: How many cores it plans for.
     """
 
-    def __init__(
-        self, schedule: bool = True, trees: int = 400, hedge: bool = True, cores: int = 1
-    ) -> None:
+    def __init__(self, schedule: bool = True, trees: int = 400, hedge: bool = True, cores: int = 1) -> None:
         self.schedule = schedule
         self.trees = trees
         self.hedge = hedge
@@ -148,7 +146,9 @@ class Auto(Wrapper):
         neighbourhood = getattr(policy.rule, "neighbourhood", None)
         own = policy.training if neighbourhood else policy.training.with_steps(())
         experience = experience_of(own, neighbourhood)
-        presolvers, rule = policy.presolvers, replace(policy.rule, experience=experience)
+        assert isinstance(policy.rule, Fixed | NeighboursLosses)
+        presolvers = policy.presolvers
+        rule: Rule = replace(policy.rule, experience=experience)
         if (hedges or self.cores > 1) and neighbourhood:
             presolvers = _before_slots(presolvers, own, self.cores)
             rule = hedging_rule(own, experience, presolvers, self.cores, hedges)

@@ -95,5 +95,8 @@ def hedging_rule(
 def static_rule(task: Task, cores: int, hedge: bool) -> Fixed:
     """Without features, every instance gets one schedule."""
     if hedge:
-        return train(Aspeed(cores), task.take(_sample(task, _MOST_ROWS))).rule
-    return train(Constant(cores=cores), task).rule
+        rule = train(Aspeed(cores), task.take(_sample(task, _MOST_ROWS))).rule
+    else:
+        rule = train(Constant(cores=cores), task).rule
+    assert isinstance(rule, Fixed)
+    return rule

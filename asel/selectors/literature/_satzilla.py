@@ -9,7 +9,7 @@ import numpy as np
 
 from asel.errors import check_integer, check_switch
 from asel.learners import Rules, bagged, group_draws
-from asel.runtime import Rule, Fixed, Scaling, TreeMeans, pairs_of, part
+from asel.runtime import Fixed, Rule, Scaling, TreeMeans, pairs_of, part
 from asel.selectors._base import Selector, check_features
 from asel.selectors._registry import named
 from asel.selectors.literature._presolving import PresolvingLoss

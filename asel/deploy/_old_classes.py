@@ -1,13 +1,14 @@
-"""Files of format 1, which named asel's classes and their attributes, as today's parts."""
+"""asel's classes as files of formats 1 and 2 held them, and what each is today."""
 
 from collections.abc import Callable, Mapping
-from typing import Any
+from dataclasses import fields
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
 
-from asel.deploy._recipe import could_load_code
-from asel.deploy._unpickler import Unpickler
+from asel.deploy._recipe import Recipe, RecipeReader, could_load_code
+from asel.deploy._training_rows import TrainingRows
 from asel.learners import (
     COUNTERPARTS,
     MlrClassifier,
@@ -24,6 +25,7 @@ from asel.runtime import (
     ByProfile,
     Column,
     Fixed,
+    Json,
     Neighbourhood,
     NeighboursLosses,
     NotPlainError,
@@ -31,11 +33,15 @@ from asel.runtime import (
     PairVotes,
     PerAlgorithm,
     Policy,
+    Presolvers,
+    Rule,
     Scaling,
+    Scorer,
     Stack,
     Sum,
     Trees,
     Votes,
+    as_rule,
 )
 from asel.scenario import FeatureSteps, Step
 from asel.selectors import (
@@ -47,16 +53,91 @@ from asel.selectors import (
     JointPairs,
     Regression,
     RegressionPairs,
+    Selector,
     Stacked,
+    Trained,
     Vote,
+    rule_of,
 )
-from asel.task import Charge, FeatureTable, Objective, Preparation, Runs, StepTable, Task
+from asel.task import (
+    Charge,
+    FeatureTable,
+    Objective,
+    Preparation,
+    Runs,
+    Status,
+    StepTable,
+    Task,
+    switched_off,
+)
 
-State = dict[str, Any]
-_UNCHANGED = {
-    each.__name__: each for each in (Column, Scaling, Trees, Runs, Charge, FeatureSteps, Step, Votes)
-}
+State = dict[str, Json]
+_UNCHANGED = {each.__name__: each for each in (Column, Scaling, Trees, Charge, FeatureSteps, Step, Votes)}
 _ADAPTERS = (WekaClassifier, WekaRegressor, WekaClusterer, MlrClassifier, MlrRegressor, MlrClusterer)
+
+
+def _rule(scorer: Scorer) -> Rule:
+    """A policy held a user's object as it was."""
+    return rule_of(scorer) if isinstance(scorer, Selector) else as_rule(scorer)
+
+
+def _runs(state: State) -> Runs:
+    """Their limit is set by the task that holds them."""
+    status = np.select([state["ok"], state["present"]], [Status.OK, Status.FAILED], Status.ABSENT)
+    return Runs.under_one_limit(state["values"], status, None)
+
+
+def _limited(runs: Runs, cutoff: float | None) -> Runs:
+    return Runs.under_one_limit(runs.values, runs.status, cutoff)
+
+
+def recipe_from_list(
+    selector: Selector, task: Task, presolvers: Presolvers, picks: np.ndarray, top: int = 1
+) -> Recipe:
+    return Recipe(selector, TrainingRows.of(task), presolvers, picks, top)
+
+
+# Format 2
+
+
+def _policy_2(state: State) -> Policy:
+    """Within a user's wrapper, a policy also held what it was trained from."""
+    same = {each.name: state[each.name] for each in fields(Policy)}
+    same["rule"] = _rule(state["rule"])
+    if state["training"] is None:
+        return Policy(**same)
+    return Trained(**same, selector=state["selector"], training=state["training"])
+
+
+def _task_2(state: State) -> Task:
+    given = state["preparation"]
+    same = {each.name: state[each.name] for each in fields(Task)}
+    same["runs"] = _limited(state["runs"], state["objective"].cutoff)
+    same["preparation"] = Preparation(given.all_features, given.impute, given.weights, given.steps_given)
+    return switched_off(Task(**same), given.switched_off, given.as_llama)
+
+
+_CLASSES_2: dict[str, Callable[[State], object]] = {"Policy": _policy_2, "Task": _task_2, "Runs": _runs}
+_PARTS_2: dict[str, Callable[[State], object]] = {
+    "task": _task_2,
+    "runs": _runs,
+    "objective": lambda state: Objective(**state),
+    "feature-table": lambda state: FeatureTable(**state),
+    "step-table": lambda state: StepTable(**state),
+    "step-rules": lambda state: FeatureSteps(**state),
+    "step": lambda state: Step(**state),
+    "preparation": lambda state: SimpleNamespace(**state),
+}
+
+
+class Format2Reader(RecipeReader):
+    def read(self, data: Json) -> Json:
+        if isinstance(data, dict) and data.get("part") in _PARTS_2:
+            return _PARTS_2[data["part"]](self.read_fields(data["fields"]))
+        return super().read(data)
+
+
+# Format 1
 
 
 def _sign(state: State) -> int:
@@ -75,8 +156,8 @@ def _neighbours(state: State) -> NeighboursLosses:
 
 
 def _policy(state: State) -> Policy:
-    names = ("selector", "algorithms", "by_mean", "columns", "scaling", "steps", "presolvers")
-    return Policy(*(state[name] for name in names))
+    names = ("algorithms", "by_mean", "columns", "scaling", "steps", "presolvers")
+    return Policy(_rule(state["selector"]), *(state[name] for name in names))
 
 
 def _task(state: State) -> Task:
@@ -87,7 +168,7 @@ def _task(state: State) -> Task:
         steps=state["steps"],
         groups=state["_groups"],
         objective=Objective(state["maximize"], state["_is_runtime"], state["cutoff"], state["_penalty"]),
-        runs=state["_runs"],
+        runs=_limited(state["_runs"], state["cutoff"]),
         feature_table=FeatureTable(
             state["_columns"], state["_raw"], state["_overall_means"], state["_algorithm_features"]
         ),
@@ -100,7 +181,7 @@ def _task(state: State) -> Task:
     )
 
 
-_FITTED: dict[str, Callable[[State], Any]] = {
+_FITTED: dict[str, Callable[[State], Json]] = {
     "Constant": lambda state: Fixed(state["scores_"]),
     "Classify": lambda state: state["votes_"],
     "ClassifyPairs": lambda state: PairVotes(state["voters_"], state["count_"]),
@@ -125,10 +206,10 @@ _SELECTORS = (
     Vote,
     Stacked,
 )
-_BUILT_ANEW = {"Policy": _policy, "Task": _task}
+_BUILT_ANEW: dict[str, Callable[[State], object]] = {"Policy": _policy, "Task": _task, "Runs": _runs}
 
 
-def _counterpart(name: str, state: State) -> Any:
+def _counterpart(name: str, state: State) -> Json:
     (original,) = [original for original, path in COUNTERPARTS.items() if path.endswith(f".{name}")]
     learner_class = counterpart_class(original)
     learner = learner_class()
@@ -136,7 +217,7 @@ def _counterpart(name: str, state: State) -> Any:
     return learner
 
 
-def _migrated(name: str, state: State) -> Any:
+def _migrated(name: str, state: State) -> Json:
     if name in _BUILT_ANEW:
         return _BUILT_ANEW[name](state)
     if name in _FITTED and any(key.endswith("_") for key in state):
@@ -147,8 +228,8 @@ def _migrated(name: str, state: State) -> Any:
     return classes[name](**state) if name in classes else _counterpart(name, state)
 
 
-def read_format_1(data: Any, arrays: Mapping[str, np.ndarray]) -> Any:
-    def read(item: Any) -> Any:
+def read_format_1(data: Json, arrays: Mapping[str, np.ndarray]) -> Json:
+    def read(item: Json) -> Json:
         return read_format_1(item, arrays)
 
     if not isinstance(data, dict):
@@ -171,19 +252,18 @@ def read_format_1(data: Any, arrays: Mapping[str, np.ndarray]) -> Any:
     return {"list": list, "tuple": tuple}[kind](map(read, content))
 
 
-class _StandIn:
-    """It takes an old object's state, and becomes what that is today."""
-
-    def __setstate__(self, state: State) -> None:
-        today = _migrated(type(self).__name__, state)
-        vars(self).update(vars(today))
-        self.__class__ = type(today)
+# Pickles
 
 
-class Format1Unpickler(Unpickler):
-    def find_class(self, module: str, name: str) -> Any:
-        if module.startswith("asel.") and name in (*_FITTED, *_BUILT_ANEW):
-            return type(name, (_StandIn,), {})
-        if module.startswith("asel.") and name in _UNCHANGED:
-            return _UNCHANGED[name]
-        return super().find_class(module, name)
+def stand_in(name: str, version: int) -> type | None:
+    """For a class that has changed since: one that takes an old object's state, and becomes what that is today."""
+    if name not in (_CLASSES_2 if version == 2 else _FITTED | _BUILT_ANEW):
+        return None
+
+    class StandIn:
+        def __setstate__(self, state: State) -> None:
+            today: Json = _CLASSES_2[name](state) if version == 2 else _migrated(name, state)
+            vars(self).update(vars(today))
+            self.__class__ = type(today)
+
+    return StandIn

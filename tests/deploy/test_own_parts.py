@@ -1,0 +1,52 @@
+"""A user's selector is saved as data, with no change to asel."""
+
+import re
+import sys
+from pathlib import Path
+
+import pytest
+
+import asel
+from asel.runtime import PARTS
+from tests.scenarios import edit
+
+PAGE = Path(__file__).parents[2] / "docs/selectors.md"
+
+
+def forget():
+    sys.modules.pop("centres", None)
+    PARTS.pop("centres:centres", None)
+
+
+@pytest.fixture
+def saved(small, tmp_path, monkeypatch):
+    """The manual's example, as a new process would meet it."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    monkeypatch.setattr(sys, "dont_write_bytecode", True)
+    Path("centres.py").write_text(re.search(r"# centres.py\n.*?(?=```)", PAGE.read_text(), re.DOTALL)[0])
+    forget()
+    selector = asel.fit(small, "centres.NearestCentre")
+    selector.save("s.asel")
+    forget()
+    yield selector
+    forget()
+
+
+def test_it_loads_as_arrays_and_picks_the_same(saved, small):
+    features = asel.read_scenario(small).features
+    loaded = asel.load("s.asel", trust=True)
+    assert loaded.origin["storage"] == "arrays"
+    assert loaded.predict(features).tolist() == saved.predict(features).tolist()
+
+
+def test_the_file_alone_cannot_have_a_module_imported(saved):
+    with pytest.raises(asel.InputError, match="needs code from the module centres"):
+        asel.load("s.asel")
+    assert "centres" not in sys.modules
+
+
+def test_code_that_now_picks_otherwise_is_refused(saved):
+    edit(Path("centres.py"), "return -np", "return np")
+    with pytest.raises(asel.InputError, match="checked picks have changed"):
+        asel.load("s.asel", trust=True)
