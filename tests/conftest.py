@@ -9,7 +9,7 @@ from hypothesis import HealthCheck, settings
 
 from asel.backends._servers import SUITE_PACKAGES, WEKA
 from asel.cli import main
-from asel.errors import AselError
+from asel.common import AselError
 from asel.study._inventory import r_versions
 from tests.scenarios import random_scenario, write_scenario
 

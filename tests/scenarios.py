@@ -3,7 +3,7 @@
 import numpy as np
 import yaml
 
-from asel.options._settings import Settings
+from asel.common._settings import Settings
 from asel.scenario._read import as_scenario
 from asel.task import make_experiment
 

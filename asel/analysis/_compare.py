@@ -9,8 +9,7 @@ import pandas as pd
 from asel.analysis._evidence import BETTER, WORSE, Evidence, too_few, verdicts
 from asel.analysis._losses import Losses, merged_losses, named_results
 from asel.analysis._statistics import RESAMPLES, can_be_significant, friedman_test, holm, sign_flip_test
-from asel.common import PathLike, table_text
-from asel.errors import InputError, check_integer, listing, unknown, warn
+from asel.common import InputError, PathLike, check_integer, listing, table_text, unknown, warn
 from asel.evaluation import Results
 
 

@@ -6,8 +6,8 @@ from typing import Any, Unpack
 import numpy as np
 import pandas as pd
 
+from asel.common import TaskOptions, public
 from asel.evaluation import gap_closed, judged_metric
-from asel.options import TaskOptions, public
 from asel.scenario import folder_count
 from asel.selectors import SingleBest
 from asel.study import ScenarioLike, experiment_from

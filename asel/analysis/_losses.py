@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from asel.errors import InputError, unknown, warn
+from asel.common import InputError, unknown, warn
 from asel.evaluation import Results, averaging_caution, check_one_mcp, read_results, row_weights
 from asel.task import METRICS
 

@@ -5,10 +5,8 @@ from typing import Unpack
 import numpy as np
 import pandas as pd
 
-from asel.common import Option
-from asel.errors import InputError, check_choice
+from asel.common import InputError, Option, TaskOptions, check_choice, public
 from asel.evaluation import gap_closed, judged_metric
-from asel.options import TaskOptions, public
 from asel.study import ScenarioLike, experiment_from
 from asel.task import PAR_FACTOR
 

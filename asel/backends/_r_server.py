@@ -12,8 +12,7 @@ from typing import Any
 import numpy as np
 
 from asel.backends._servers import INSTALL_RPY2, install_r_packages
-from asel.common import shipped
-from asel.errors import FitError, InputError, MissingBackendError, warn
+from asel.common import FitError, InputError, MissingBackendError, shipped, warn
 
 _R_INTEGER_NA = -(2**31)
 

@@ -8,8 +8,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from asel.common import cache_folder
-from asel.errors import MissingBackendError
+from asel.common import MissingBackendError, cache_folder
 from asel.jobs import Server
 
 INSTALL_JAVA = "`sudo apt install default-jre-headless` or `conda install -c conda-forge openjdk`"

@@ -13,7 +13,7 @@ import numpy as np
 from weka.core import jvm
 
 from asel.backends._servers import INSTALL_JAVA
-from asel.errors import FitError, InputError, MissingBackendError, unknown
+from asel.common import FitError, InputError, MissingBackendError, unknown
 
 Options = dict[str, Any]
 

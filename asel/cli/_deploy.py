@@ -18,9 +18,7 @@ from asel.cli._options import (
     with_options,
 )
 from asel.cli._printing import print_table, print_text
-from asel.common import columns_text
-from asel.errors import InputError, listing
-from asel.options import FitOptions
+from asel.common import FitOptions, InputError, columns_text, listing
 
 
 class PredictionFormat(StrEnum):

@@ -21,8 +21,7 @@ from asel.cli._options import (
     with_options,
 )
 from asel.cli._printing import print_ranked, print_results, print_table
-from asel.errors import InputError
-from asel.options import ParallelTaskOptions, RunOptions, StepOptions
+from asel.common import InputError, ParallelTaskOptions, RunOptions, StepOptions
 
 Top = Annotated[float, Option(metavar="FRACTION", help="The share of the best that forms the top set.")]
 Plot = Annotated[Path | None, Option(metavar="FILE", help="Save a figure as .svg, .pdf or .png.")]

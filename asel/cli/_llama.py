@@ -8,8 +8,7 @@ from typer import Exit, Option
 import asel
 from asel.cli._options import Format, Formatted, Models, Out, RawNames, ScenarioArgument, Suite, with_options
 from asel.cli._printing import print_table
-from asel.errors import FitError
-from asel.options import ParallelTaskOptions, TaskOptions, as_in_2014
+from asel.common import FitError, ParallelTaskOptions, TaskOptions, as_in_2014
 
 
 @with_options(ParallelTaskOptions)

@@ -11,8 +11,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from asel.cli._solve import is_plain_solve, solve_plainly
-from asel.common import command_line
-from asel.errors import AselError, AselWarning, FitError
+from asel.common import AselError, AselWarning, FitError, command_line
 
 _INTERRUPTED = 130
 

@@ -9,7 +9,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from asel.options import FIELDS
+from asel.common import FIELDS
 
 
 class Format(StrEnum):

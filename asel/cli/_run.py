@@ -20,8 +20,7 @@ from asel.cli._options import (
     with_options,
 )
 from asel.cli._printing import note_families, print_results
-from asel.errors import InputError
-from asel.options import FIELDS, ExecutionOptions, RunOptions, ScoreOptions
+from asel.common import FIELDS, ExecutionOptions, InputError, RunOptions, ScoreOptions
 
 
 @with_options(RunOptions)

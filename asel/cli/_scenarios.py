@@ -19,7 +19,7 @@ from asel.cli._options import (
     with_options,
 )
 from asel.cli._printing import note_families, print_table
-from asel.errors import InputError
+from asel.common import InputError
 
 
 class Part(StrEnum):

@@ -13,9 +13,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TextIO, cast
 
+from asel.common._errors import AselError, InputError
 from asel.common._limits import check_limit
 from asel.common._wording import Option
-from asel.errors import AselError, InputError
 
 PathLike = str | os.PathLike[str]
 DEFAULT_ENCODING = "UTF-8"

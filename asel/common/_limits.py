@@ -1,6 +1,6 @@
 """The largest input that asel accepts. ASlib's largest has about 10,000 instances, 500 features and 70 algorithms."""
 
-from asel.errors import InputError
+from asel.common._errors import InputError
 
 LIMITS = {
     "bytes": 500_000_000,

@@ -6,8 +6,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, get_args
 
+from asel.common._errors import InputError, unknown
 from asel.common._files import open_text
-from asel.errors import InputError, unknown
 
 _WORDS = {
     str: "text in quotes",

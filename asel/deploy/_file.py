@@ -16,10 +16,20 @@ from typing import NamedTuple
 
 import numpy as np
 
-from asel.common import Option, check_limit, check_writable, reading, replacing
+from asel.common import (
+    AselError,
+    InputError,
+    MissingBackendError,
+    Option,
+    check_limit,
+    check_writable,
+    describe_failure,
+    reading,
+    replacing,
+    warn,
+)
 from asel.deploy._manifest import FORMAT, Manifest, Provides, Seal, Storage
 from asel.deploy._upgrade import old_content, unpickled_policy, without_old_fields
-from asel.errors import AselError, InputError, MissingBackendError, describe_failure, warn
 from asel.runtime import Json, NotPlainError, Policy, Reader, UnknownPartError, Writer
 
 _MANIFEST = "asel.json"

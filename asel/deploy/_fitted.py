@@ -7,14 +7,12 @@ from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
 
-from asel.common import PathLike
+from asel.common import AselError, FitError, InputError, PathLike, describe_failure, listing, public
 from asel.deploy._file import Saved, read_selector, write_selector
 from asel.deploy._manifest import Provides, Seal
 from asel.deploy._named import encode_instance, matching_names
 from asel.deploy._plan import Pick, Plan, Schedule
 from asel.deploy._reasons import reasons, warn_if_unfamiliar
-from asel.errors import AselError, FitError, InputError, describe_failure, listing
-from asel.options import public
 from asel.runtime import Decision, Encoder, Json, Policy, ranking
 
 if TYPE_CHECKING:

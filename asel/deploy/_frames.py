@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from asel.common import InputError
 from asel.deploy._named import source_columns
-from asel.errors import InputError
 from asel.runtime import Encoder
 from asel.task import encode
 

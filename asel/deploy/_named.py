@@ -5,7 +5,7 @@ from collections.abc import Hashable, Sequence
 
 import numpy as np
 
-from asel.errors import InputError, listing
+from asel.common import InputError, listing
 from asel.runtime import Encoder
 from asel.tables import plain_name
 

@@ -10,10 +10,9 @@ from typing import Any
 
 import numpy as np
 
-from asel.common import DEFAULT_ENCODING
+from asel.common import DEFAULT_ENCODING, InputError, listing, warn
 from asel.deploy._fitted import FittedSelector
 from asel.deploy._plain_csv import read_plain_csv
-from asel.errors import InputError, listing, warn
 from asel.runtime import Decision
 
 Columns = dict[str, list[str]]

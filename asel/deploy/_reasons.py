@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from asel.errors import InputError, listing, warn
+from asel.common import InputError, listing, warn
 from asel.runtime import Experience, Policy
 
 _VERY_UNFAMILIAR = 0.99

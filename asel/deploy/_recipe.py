@@ -9,8 +9,8 @@ import pandas as pd
 from sklearn.base import BaseEstimator, clone
 from threadpoolctl import threadpool_limits
 
+from asel.common import InputError
 from asel.deploy._training_rows import TrainingRows
-from asel.errors import InputError
 from asel.learners import (
     COUNTERPARTS,
     Adapter,

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import numpy as np
 
+from asel.common import InputError, listing, warn
 from asel.deploy._manifest import Seal
-from asel.errors import InputError, listing, warn
 from asel.models import source_hashes
 from asel.runtime import Policy
 from asel.selectors import Trained

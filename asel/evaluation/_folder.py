@@ -6,12 +6,10 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from asel.common import Option, locked, writing
-from asel.errors import InputError, listing, warn
+from asel.common import FIELDS, InputError, Option, listing, locked, warn, writing
 from asel.evaluation._record import RECORD, read_record, write_record
 from asel.evaluation._results import Results
 from asel.evaluation._store import sound_results, without_rows, write_results
-from asel.options import FIELDS
 from asel.selectors import version_changes
 
 Record = dict[str, Any]

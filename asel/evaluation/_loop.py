@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from itertools import product
 from typing import NamedTuple
 
-from asel.errors import FitError, warn
+from asel.common import FitError, warn
 from asel.evaluation._work import StoredWork
 from asel.jobs import Executor, Job, Reply, progress_bar, resumed
 from asel.runtime import Decision

@@ -5,8 +5,7 @@ import json
 from pathlib import Path
 from typing import Any
 
-from asel.common import open_text, write_text
-from asel.errors import InputError
+from asel.common import InputError, open_text, write_text
 
 RECORD = "run.json"
 FORMAT = 3

@@ -7,11 +7,10 @@ from typing import Any, TypeVar
 import numpy as np
 import pandas as pd
 
-from asel.errors import warn
+from asel.common import Settings, warn
 from asel.evaluation._averages import averaged, averaging_caution, gap_closed
 from asel.evaluation._loop import Evaluation, baseline_decisions
 from asel.evaluation._predictions import PREDICTION_COLUMNS, prediction_rows
-from asel.options import Settings
 from asel.scenario import folder_count
 from asel.selectors import SingleBest, VirtualBest
 from asel.task import METRICS, PAR_FACTOR, Experiment, Task

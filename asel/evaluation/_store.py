@@ -7,8 +7,17 @@ from typing import Any
 
 import pandas as pd
 
-from asel.common import PathLike, open_text, read_exact_csv, to_csv, unprotect, write_text
-from asel.errors import InputError, listing, warn
+from asel.common import (
+    InputError,
+    PathLike,
+    listing,
+    open_text,
+    read_exact_csv,
+    to_csv,
+    unprotect,
+    warn,
+    write_text,
+)
 from asel.evaluation._damage import damaged_rows
 from asel.evaluation._predictions import PREDICTION_COLUMNS
 from asel.evaluation._record import read_record, write_record

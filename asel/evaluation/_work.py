@@ -12,8 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from asel.common import file_hash, replacing, shipped, write_text, writing
-from asel.errors import listing, warn
+from asel.common import file_hash, listing, replacing, shipped, warn, write_text, writing
 from asel.selectors import Selector, versions
 from asel.task import Experiment
 

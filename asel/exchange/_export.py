@@ -8,8 +8,7 @@ import numpy as np
 import pandas as pd
 
 from asel.backends import call_r
-from asel.common import Option
-from asel.errors import InputError, listing
+from asel.common import InputError, Option, listing
 from asel.runtime import pick_as_json
 from asel.task import Experiment, Task
 

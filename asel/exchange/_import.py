@@ -7,8 +7,7 @@ import numpy as np
 import pandas as pd
 
 from asel.backends import call_r
-from asel.common import Option, PathLike, reading
-from asel.errors import InputError, listing, warn
+from asel.common import InputError, Option, PathLike, listing, reading, warn
 from asel.scenario import FeatureSteps, Measure, Scenario, Split, Step
 
 

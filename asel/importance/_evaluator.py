@@ -5,7 +5,7 @@ from typing import Any
 
 from optuna.importance import BaseImportanceEvaluator
 
-from asel.errors import unknown
+from asel.common import unknown
 from asel.importance._ped_anova import ped_anova
 from asel.importance.trials._optuna import from_study
 

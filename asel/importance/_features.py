@@ -7,13 +7,21 @@ import numpy as np
 import pandas as pd
 from scipy.stats import rankdata
 
-from asel.common import Option
-from asel.errors import InputError, check_integer, listing, warn
+from asel.common import (
+    Execution,
+    InputError,
+    Option,
+    ParallelTaskOptions,
+    check_integer,
+    execution_of,
+    listing,
+    public,
+    warn,
+)
 from asel.evaluation import cross_validate
 from asel.importance._ped_anova import FEWEST_TOP, best_fraction
 from asel.jobs import executor
 from asel.models import ModelLike, label_of, resolve
-from asel.options import Execution, ParallelTaskOptions, execution_of, public
 from asel.selectors import SingleBest
 from asel.study import ScenarioLike, checked, experiment_from
 from asel.task import Experiment, judged_losses

@@ -8,13 +8,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from asel.common import DEFAULT_ENCODING, Names, Option, format_of, name_list
-from asel.errors import InputError, warn
+from asel.common import DEFAULT_ENCODING, InputError, Names, Option, format_of, name_list, public, warn
 from asel.importance._ped_anova import density_table, ped_anova, top_sets
 from asel.importance.trials import _marked, _optuna, _own, _plain, _sklearn, _smac
 from asel.importance.trials._runs import by_configuration
 from asel.importance.trials._trials import PRUNED, UNFINISHED, Choices, Trials
-from asel.options import public
 from asel.study import Tuning
 from asel.tables import Reading, read_sheet
 

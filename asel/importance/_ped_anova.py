@@ -7,11 +7,9 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from asel.common import Names, name_list
-from asel.errors import InputError, check_choice, check_integer, unknown, warn
+from asel.common import InputError, Names, check_choice, check_integer, name_list, public, unknown, warn
 from asel.importance._density import Histogram, fine_cells, grid_positions
 from asel.importance._uncertainty import intervals
-from asel.options import public
 
 FEWEST_TOP = 5
 _COMFORTABLE_TOP = 20

@@ -6,14 +6,12 @@ from typing import Unpack
 import numpy as np
 import pandas as pd
 
-from asel.common import Option
-from asel.errors import FitError, InputError, check_integer
+from asel.common import FitError, InputError, Option, StepOptions, check_integer, execution_of, public
 from asel.evaluation import Results, cross_validate, judged_metric, results_of, search_folds
 from asel.importance._hyperparameters import comparable
 from asel.importance._ped_anova import ped_anova
 from asel.jobs import executor
 from asel.models import ModelLike, label_of, resolve
-from asel.options import StepOptions, execution_of, public
 from asel.study import ScenarioLike, checked, experiment_from
 from asel.task import Task
 from asel.tuning import Search

@@ -5,8 +5,7 @@ from collections.abc import Iterable, Sequence
 
 import pandas as pd
 
-from asel.common import Option
-from asel.errors import listing, warn
+from asel.common import Option, listing, warn
 from asel.importing._statuses import (
     ANSWER_NAMES,
     ANSWERS,

@@ -4,8 +4,7 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from asel.common import Option
-from asel.errors import InputError, warn
+from asel.common import InputError, Option, warn
 from asel.importing._rules import RunRules
 
 # A limit that matters stops at least this share of the runs.

@@ -6,8 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from asel.common import Option
-from asel.errors import InputError, listing, warn
+from asel.common import InputError, Option, listing, warn
 from asel.importing._roles import is_row_number, is_verdict
 from asel.scenario import Split, Step, respelled, splits_from_folds
 from asel.tables import Sheet, TableLike, plain_name

@@ -4,8 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from itertools import permutations
 
-from asel.common import Option, check_limit
-from asel.errors import InputError, listing, warn
+from asel.common import InputError, Option, check_limit, listing, warn
 from asel.importing._roles import INDEX_NAME
 from asel.tables import ID_NAMES, Sheet, plain_name
 

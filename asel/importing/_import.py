@@ -6,8 +6,17 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from asel.common import DEFAULT_ENCODING, Names, PathLike, name_list
-from asel.errors import InputError, check_choice, listing, warn
+from asel.common import (
+    DEFAULT_ENCODING,
+    InputError,
+    Names,
+    PathLike,
+    check_choice,
+    listing,
+    name_list,
+    public,
+    warn,
+)
 from asel.importing._features import cost_columns, read_costs, read_features, read_folds, value_columns
 from asel.importing._ids import ids_in, joined_ids, joining_columns
 from asel.importing._keys import ALGORITHM_NAMES, find_algorithm_columns, with_folds_as_repetitions
@@ -17,7 +26,6 @@ from asel.importing._open import Tables
 from asel.importing._rules import RunRules
 from asel.importing._runs import read_runs
 from asel.importing.layouts._known import KnownRuns
-from asel.options import public
 from asel.scenario import (
     FeatureSteps,
     Measure,

@@ -2,8 +2,7 @@
 
 from dataclasses import replace
 
-from asel.common import Option
-from asel.errors import InputError, listing
+from asel.common import InputError, Option, listing
 from asel.importing._statuses import kind_of_mark
 from asel.tables import Sheet
 

@@ -4,8 +4,7 @@ import re
 
 import pandas as pd
 
-from asel.common import Option
-from asel.errors import InputError, listing, warn
+from asel.common import InputError, Option, listing, warn
 from asel.importing._roles import marks_by_algorithm
 from asel.importing._rules import RunRules
 from asel.tables import Sheet, plain_name

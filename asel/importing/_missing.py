@@ -6,8 +6,7 @@ from collections.abc import Iterable
 import numpy as np
 import pandas as pd
 
-from asel.common import Option, check_limit
-from asel.errors import InputError
+from asel.common import InputError, Option, check_limit
 from asel.importing._rules import RunRules
 from asel.tables import Sheet
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from asel.errors import unknown
+from asel.common import unknown
 from asel.importing._rules import RunRules
 from asel.importing.layouts import _benchexec, _matilda, _sparkle
 from asel.importing.layouts._known import KnownRuns

@@ -3,8 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from asel.common import Option
-from asel.errors import InputError, listing, warn
+from asel.common import InputError, Option, listing, warn
 from asel.importing._statuses import ANSWERS, FAILURE_WORDS, FLAG_NAMES, kind_of_mark, truth_values
 from asel.tables import Sheet, plain_name
 

@@ -5,8 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from asel.common import Option, check_limit
-from asel.errors import InputError, listing, unknown, warn
+from asel.common import InputError, Option, check_limit, listing, unknown, warn
 from asel.importing._answers import (
     answers_in,
     expected_column,

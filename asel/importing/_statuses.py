@@ -5,8 +5,7 @@ from collections.abc import Iterable
 
 import pandas as pd
 
-from asel.common import Option
-from asel.errors import InputError, listing, warn
+from asel.common import InputError, Option, listing, warn
 from asel.importing._missing import NO_RECORD
 from asel.scenario import RUN_STATUSES
 from asel.tables import MISSING, Sheet, plain_name

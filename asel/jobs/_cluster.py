@@ -11,7 +11,7 @@ from typing import Any
 
 import cloudpickle
 
-from asel.errors import InputError, describe_failure, require, warn
+from asel.common import InputError, describe_failure, require, warn
 from asel.jobs._pool import WorkerPool
 from asel.jobs._worker import Executor, Reply, Shared, Work
 

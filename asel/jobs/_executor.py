@@ -8,10 +8,10 @@ from typing import Any
 import joblib
 from threadpoolctl import threadpool_limits
 
+from asel.common import Execution
 from asel.jobs._cluster import cluster
 from asel.jobs._pool import WorkerPool
 from asel.jobs._worker import Executor, Job, Reply, Work, perform
-from asel.options import Execution
 
 
 def in_process(work: Work) -> Iterator[tuple[Any, Reply]]:

@@ -3,7 +3,7 @@
 import threading
 from dataclasses import replace
 
-from asel.errors import AselError
+from asel.common import AselError
 from asel.jobs._process import CrashError, Server
 from asel.jobs._worker import Job, Reply
 

@@ -24,8 +24,7 @@ from typing import IO, Any
 import cloudpickle
 import psutil
 
-from asel.common import COMMAND_LINE, is_command_line
-from asel.errors import AselError, FitError, describe_failure, warn
+from asel.common import COMMAND_LINE, AselError, FitError, describe_failure, is_command_line, warn
 from asel.jobs._fork import Forked, can_fork
 
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")

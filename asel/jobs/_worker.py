@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
-from asel.errors import describe_failure
+from asel.common import describe_failure
 from asel.jobs._process import CrashError
 from asel.jobs._watch import files_read
 

@@ -6,7 +6,7 @@ import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin, ClusterMixin, RegressorMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from asel.errors import FitError
+from asel.common import FitError
 
 
 def with_default(options: dict[str, Any], path: tuple[str, ...], value: Any) -> dict[str, Any]:

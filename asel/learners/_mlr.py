@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from asel.backends import call_r
-from asel.errors import InputError, unknown
+from asel.common import InputError, unknown
 from asel.learners._adapter import AdaptedClassifier, AdaptedClusterer, AdaptedRegressor, Adapter
 from asel.learners._kept import KeptModel
 

@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import Any
 
-from asel.errors import unknown
+from asel.common import unknown
 from asel.learners._sklearn import construct
 
 COUNTERPARTS = {

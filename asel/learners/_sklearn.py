@@ -6,7 +6,7 @@ from typing import Any
 
 from sklearn.utils import all_estimators
 
-from asel.errors import InputError, describe_failure, unknown
+from asel.common import InputError, describe_failure, unknown
 
 
 @cache

@@ -14,8 +14,7 @@ import numpy as np
 from sklearn.base import is_regressor
 
 from asel.backends import WEKA
-from asel.common import file_hash
-from asel.errors import InputError, listing, unknown
+from asel.common import InputError, file_hash, listing, unknown
 from asel.learners._adapter import (
     AdaptedClassifier,
     AdaptedClusterer,

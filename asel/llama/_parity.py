@@ -9,8 +9,20 @@ import numpy as np
 import pandas as pd
 
 from asel.backends import call_r
-from asel.common import Option, PathLike, to_csv, write_text
-from asel.errors import InputError, listing, warn
+from asel.common import (
+    InputError,
+    Option,
+    ParallelTaskOptions,
+    PathLike,
+    Settings,
+    as_in_2014,
+    execution_of,
+    listing,
+    public,
+    to_csv,
+    warn,
+    write_text,
+)
 from asel.evaluation import Evaluation, claimed, cross_validate, prediction_rows, write_record
 from asel.exchange import r_task
 from asel.jobs import Executor, Reply, executor, progress_bar
@@ -19,7 +31,6 @@ from asel.llama._compare import Difference, LlamaRun, compare_with_llama, least_
 from asel.llama._defects import known_defect, repair_note
 from asel.llama._plan import Plan, llama_plan
 from asel.models import ModelLike, labelled, resolve, suite_models
-from asel.options import ParallelTaskOptions, Settings, as_in_2014, execution_of, public
 from asel.scenario import Scenario
 from asel.selectors import Baseline, Joint, Selector, all_parts, model_jobs
 from asel.study import ScenarioLike, checked, experiment_from, run_record

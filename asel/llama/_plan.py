@@ -3,7 +3,7 @@
 from typing import Any
 
 from asel.backends import WEKA
-from asel.errors import InputError
+from asel.common import InputError
 from asel.learners import (
     Learner,
     MlrLearner,

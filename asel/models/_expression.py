@@ -7,8 +7,7 @@ from typing import Any
 import numpy as np
 from sklearn.base import BaseEstimator
 
-from asel.common import is_users_module
-from asel.errors import InputError
+from asel.common import InputError, is_users_module
 from asel.models._resolve import resolve
 from asel.selectors import Selector, all_parts
 

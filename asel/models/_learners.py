@@ -8,8 +8,7 @@ from typing import Any
 
 from sklearn.base import BaseEstimator
 
-from asel.common import Term
-from asel.errors import InputError, describe_failure, unknown
+from asel.common import InputError, Term, describe_failure, unknown
 from asel.learners import construct, mlr_learner, python_learner, sklearn_learner, weka_learner
 from asel.selectors import Selector
 

@@ -7,8 +7,7 @@ from typing import Any
 
 from sklearn.base import BaseEstimator
 
-from asel.common import Term, parse_name
-from asel.errors import InputError, listing, unknown
+from asel.common import InputError, Term, listing, parse_name, unknown
 from asel.learners import Learner, construct, kind_of
 from asel.models._learners import named_learner, with_objects
 from asel.models._suites import SUITES

@@ -10,8 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import PercentFormatter
 
 from asel.analysis import Findings, losses_of, named_results, scenario_findings, short_labels
-from asel.common import Names, name_list
-from asel.errors import InputError, listing, unknown
+from asel.common import InputError, Names, listing, name_list, unknown
 from asel.plots._style import (
     BLUE,
     GREY,

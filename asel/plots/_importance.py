@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
-from asel.errors import InputError, listing
+from asel.common import InputError, listing
 from asel.plots._style import (
     BLUE,
     GREY,

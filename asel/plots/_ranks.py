@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from asel.analysis import UNCLEAR, Comparison, compare, short_labels
-from asel.errors import InputError
+from asel.common import InputError
 from asel.plots._style import BLUE, axes_for, styled, wrapped
 
 

@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from scipy.cluster.hierarchy import leaves_list, linkage
 from scipy.stats import rankdata
 
-from asel.options import FitOptions, public
+from asel.common import FitOptions, public
 from asel.plots._style import GREY, axes_for, legend_below, styled, wrapped
 from asel.selectors import check_features
 from asel.study import ScenarioLike, experiment_from

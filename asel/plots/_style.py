@@ -14,8 +14,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, LogLocator, NullLocator
 from matplotlib.transforms import offset_copy
 
-from asel.common import replacing
-from asel.errors import InputError
+from asel.common import InputError, replacing
 
 P = ParamSpec("P")
 R = TypeVar("R")

@@ -9,8 +9,7 @@ import jinja2
 import pandas as pd
 
 from asel.analysis import BEST, Comparison, Losses, MainTable, across_scenarios, findings_of, main_table
-from asel.common import PathLike, check_replaceable, write_text
-from asel.errors import InputError, check_choice
+from asel.common import InputError, PathLike, check_choice, check_replaceable, write_text
 from asel.evaluation import Results, read_results
 from asel.plots import FORMATS, OWN_AXES, critical_difference, save_figure
 from asel.report._blocks import Cell, FigureBlock, Section, TableBlock, Topic

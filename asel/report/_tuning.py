@@ -6,8 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from asel.analysis import BETTER, WORSE, Evidence, Findings
-from asel.common import read_exact_csv, readable, worded_p
-from asel.errors import InputError
+from asel.common import InputError, read_exact_csv, readable, worded_p
 from asel.importance import hyperparameter_densities, hyperparameter_importance
 from asel.plots import OWN_AXES, densities, importance
 from asel.report._blocks import FigureBlock, Section, TableBlock, Topic

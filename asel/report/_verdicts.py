@@ -14,8 +14,7 @@ from asel.analysis import (
     short_labels,
     within_scenario,
 )
-from asel.common import readable, worded_p
-from asel.errors import listing
+from asel.common import listing, readable, worded_p
 
 
 def _certainty(best: pd.Series, selectors: int) -> str:

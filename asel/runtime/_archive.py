@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from asel.errors import listing
+from asel.common import listing
 from asel.runtime._parts import MODULE_MARK, PARTS, is_asels
 
 # Each of these registers its parts.

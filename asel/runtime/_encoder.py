@@ -10,7 +10,7 @@ from numbers import Real
 
 import numpy as np
 
-from asel.errors import InputError, listing, warn
+from asel.common import InputError, listing, warn
 from asel.runtime._scaling import Column
 
 # What an import reads as a gap, in any letter case. "none" and "null" are usual names for a category.

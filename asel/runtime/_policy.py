@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from asel.errors import FitError, warn
+from asel.common import FitError, warn
 from asel.runtime._decision import Decision
 from asel.runtime._parts import PARTS, part
 from asel.runtime._rule import Rule, as_rule

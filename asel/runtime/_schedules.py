@@ -8,8 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from asel.common import check_limit
-from asel.errors import unknown
+from asel.common import check_limit, unknown
 from asel.runtime._parts import part
 
 # An algorithm and its seconds, or None for "until the cutoff".

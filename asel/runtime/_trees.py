@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from asel.errors import InputError
+from asel.common import InputError
 from asel.runtime._parts import part
 
 Walk = Callable[[np.ndarray, np.ndarray, np.ndarray, np.ndarray, np.ndarray], np.ndarray]

@@ -5,8 +5,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from asel.common import Option, PathLike
-from asel.errors import listing
+from asel.common import Option, PathLike, listing
 from asel.scenario._arff import read_arff
 from asel.scenario._fields import read_fields
 from asel.scenario._locate import locate

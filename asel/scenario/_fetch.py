@@ -9,8 +9,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from asel.common import Option, writing
-from asel.errors import InputError, unknown
+from asel.common import InputError, Option, unknown, writing
 from asel.scenario._locate import ASLIB_COMMIT, catalogue, download_folder
 
 _ASLIB_URL = f"https://raw.githubusercontent.com/coseal/aslib_data/{ASLIB_COMMIT}"

@@ -4,8 +4,7 @@ import csv
 from functools import cache
 from pathlib import Path
 
-from asel.common import PathLike, cache_folder, shipped
-from asel.errors import InputError, unknown
+from asel.common import InputError, PathLike, cache_folder, shipped, unknown
 
 ASLIB_COMMIT = "551b22beef8df17de59286b4822ef720e0aa4d6f"
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from asel.errors import InputError, listing, warn
+from asel.common import InputError, listing, warn
 from asel.scenario._scenario import FeatureSteps, Scenario, Split, Step, splits_from_folds
 from asel.scenario._write import fold_table, step_statuses
 

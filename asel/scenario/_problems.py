@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from asel.errors import InputError, warn
+from asel.common import InputError, warn
 
 Part = tuple[str, str]
 

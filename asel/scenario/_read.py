@@ -7,8 +7,7 @@ from typing import TypeVar
 
 import pandas as pd
 
-from asel.common import PathLike, reading
-from asel.errors import listing
+from asel.common import PathLike, listing, reading
 from asel.scenario import _tables as tables
 from asel.scenario._arff import Arff, read_arff
 from asel.scenario._description import Description, read_description

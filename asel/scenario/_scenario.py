@@ -9,8 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from asel.common import PathLike
-from asel.errors import InputError, listing, unknown
+from asel.common import InputError, PathLike, listing, unknown
 from asel.scenario._problems import RUNTIME, Part, Problem
 
 RUN_STATUSES = ("ok", "timeout", "memout", "not_applicable", "crash", "other")

@@ -8,8 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from asel.common import name_list
-from asel.errors import InputError, check_number, unknown
+from asel.common import InputError, check_number, name_list, unknown
 from asel.scenario._scenario import Scenario, Split
 
 

@@ -6,8 +6,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 import pandas as pd
 
-from asel.common import check_limit
-from asel.errors import listing
+from asel.common import check_limit, listing
 from asel.scenario._arff import KEYS, Arff
 from asel.scenario._problems import ALWAYS, NEVER, FatalProblem, Part, Problems
 from asel.scenario._scenario import RUN_STATUSES, STEP_STATUSES, Measure, Split, splits_from_folds

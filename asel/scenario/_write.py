@@ -9,8 +9,7 @@ import numpy as np
 import pandas as pd
 import yaml
 
-from asel.common import new_folder, write_text
-from asel.errors import InputError, warn
+from asel.common import InputError, new_folder, warn, write_text
 from asel.scenario._fields import FORMAT, NEEDS_ALL, VERSION_LINE
 from asel.scenario._fillers import FILLERS, choose_fillers, with_fillers
 from asel.scenario._problems import NEVER

@@ -6,7 +6,7 @@ from typing import ClassVar, Self
 import numpy as np
 from sklearn.base import BaseEstimator
 
-from asel.errors import FitError, InputError
+from asel.common import FitError, InputError
 from asel.learners import Learner, kind_of
 from asel.runtime import GivenSchedule, Presolvers, Rule, as_rule
 from asel.selectors._trained import Trained, WholePolicy

@@ -7,7 +7,7 @@ from typing import Self
 
 import numpy as np
 
-from asel.errors import InputError, check_choice, check_integer
+from asel.common import InputError, check_choice, check_integer
 from asel.runtime import Fixed
 from asel.selectors._base import Selector
 from asel.selectors._registry import named

@@ -5,7 +5,7 @@ from typing import Self
 import numpy as np
 from scipy.special import erfcx
 
-from asel.errors import InputError, check_integer
+from asel.common import InputError, check_integer
 from asel.learners import Learner, kind_of, python_learner, seeded
 from asel.selectors._base import Selector, Wrapper
 from asel.selectors._baselines import Baseline

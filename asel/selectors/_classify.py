@@ -4,7 +4,7 @@ from typing import Self
 
 import numpy as np
 
-from asel.errors import InputError, check_switch
+from asel.common import InputError, check_switch
 from asel.learners import Learner, WekaLearner, seeded, weight_argument
 from asel.runtime import Votes
 from asel.selectors._base import LearnerSelector

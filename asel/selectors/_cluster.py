@@ -5,7 +5,7 @@ from typing import Self
 import numpy as np
 from sklearn.base import clone
 
-from asel.errors import FitError, InputError, check_choice, check_integer
+from asel.common import FitError, InputError, check_choice, check_integer
 from asel.learners import Learner, cluster_count, seeded, with_cluster_count
 from asel.runtime import ByCluster
 from asel.selectors._base import LearnerSelector

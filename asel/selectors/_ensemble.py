@@ -6,7 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from asel.errors import FitError, InputError, check_choice, check_switch
+from asel.common import FitError, InputError, check_choice, check_switch
 from asel.learners import Learner, kind_of, seeded
 from asel.runtime import Stack, Sum, beside_signals, signals_of
 from asel.selectors._base import LearnerSelector, Selector

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from weakref import WeakKeyDictionary
 
-from asel.errors import FitError, listing
+from asel.common import FitError, listing
 from asel.jobs import Job, Shared
 from asel.runtime import Decision
 from asel.selectors._base import Selector

@@ -4,8 +4,7 @@ from typing import Self
 
 import numpy as np
 
-from asel.common import check_limit
-from asel.errors import InputError, listing, warn
+from asel.common import InputError, check_limit, listing, warn
 from asel.learners import seeded
 from asel.runtime import ByProfile, Scaling, crossed, pairs_of
 from asel.selectors._base import LearnerSelector

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Self
 
-from asel.errors import InputError
+from asel.common import InputError
 from asel.selectors._base import Selector, Wrapper
 from asel.selectors._baselines import VirtualBest, check_cores
 from asel.selectors._registry import named

@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from asel.errors import InputError
+from asel.common import InputError
 from asel.runtime import Presolvers
 from asel.selectors._base import Selector, Wrapper
 from asel.selectors._baselines import VirtualBest

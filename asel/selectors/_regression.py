@@ -6,7 +6,7 @@ import numpy as np
 from sklearn.pipeline import Pipeline
 from sklearn.utils import get_tags
 
-from asel.errors import InputError
+from asel.common import InputError
 from asel.learners import Learner, seeded
 from asel.runtime import PerAlgorithm
 from asel.selectors._base import LearnerSelector

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from copy import deepcopy
 from dataclasses import replace
 
-from asel.errors import InputError
+from asel.common import InputError
 from asel.runtime import Adapted, Presolvers, Rule, ScheduleError, as_rule, checked_slot
 from asel.selectors._base import Selector
 from asel.selectors._trained import Trained, WholePolicy

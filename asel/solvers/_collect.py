@@ -10,10 +10,19 @@ from typing import Any
 
 import joblib
 
-from asel.common import PathLike, __version__, locked, to_csv, write_text, writing
-from asel.errors import InputError, listing, warn
+from asel.common import (
+    Execution,
+    InputError,
+    PathLike,
+    __version__,
+    listing,
+    locked,
+    to_csv,
+    warn,
+    write_text,
+    writing,
+)
 from asel.jobs import Job, executor, progress_bar, resumed
-from asel.options import Execution
 from asel.scenario import Scenario, read_scenario, write_files
 from asel.solvers._log import Log
 from asel.solvers._pieces import Piece, named_files, pieces_of

@@ -7,8 +7,7 @@ from importlib import metadata
 from pathlib import Path
 from typing import NamedTuple
 
-from asel.common import file_hash
-from asel.errors import InputError
+from asel.common import InputError, file_hash
 from asel.solvers._portfolio import Portfolio, program_of
 from asel.solvers._run import Command
 

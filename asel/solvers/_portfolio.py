@@ -12,8 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from asel.common import PathLike, TomlFile, check_limit
-from asel.errors import InputError, MissingBackendError, listing, unknown
+from asel.common import InputError, MissingBackendError, PathLike, TomlFile, check_limit, listing, unknown
 from asel.solvers._run import Command
 from asel.solvers._tree import Limits
 

@@ -5,8 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from asel.common import open_text, write_text
-from asel.errors import InputError
+from asel.common import InputError, open_text, write_text
 
 RECORD = "collection.json"
 _FORMAT = 1

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from asel.errors import InputError, listing, warn
+from asel.common import InputError, listing, warn
 from asel.scenario import FeatureSteps, Measure, Scenario, Step, splits_from_folds
 from asel.solvers._pieces import Piece
 from asel.solvers._portfolio import Portfolio

@@ -10,11 +10,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from asel.common import PathLike, is_command_line
+from asel.common import InputError, PathLike, is_command_line, listing, public, warn
 from asel.deploy import FittedSelector, load
-from asel.errors import InputError, listing, warn
 from asel.jobs import CrashError, Server
-from asel.options import public
 from asel.runtime import Slot
 from asel.solvers._portfolio import Portfolio, read_portfolio
 from asel.solvers._run import Command, Run

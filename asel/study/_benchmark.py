@@ -7,8 +7,23 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any, Unpack
 
-from asel.common import Names, Option, PathLike, is_command_line, name_list
-from asel.errors import InputError, noted_warnings, unknown, warn
+from asel.common import (
+    InputError,
+    Names,
+    Option,
+    PathLike,
+    RunOptions,
+    Settings,
+    as_in_2014,
+    execution_of,
+    is_command_line,
+    name_list,
+    noted_warnings,
+    public,
+    settings_of,
+    unknown,
+    warn,
+)
 from asel.evaluation import (
     Checkpoints,
     Fingerprint,
@@ -22,7 +37,6 @@ from asel.evaluation import (
 )
 from asel.jobs import executor
 from asel.models import ModelLike, fingerprint, labelled, resolve, suite_models
-from asel.options import RunOptions, Settings, as_in_2014, execution_of, public, settings_of
 from asel.scenario import Scenario, train_and_test
 from asel.selectors import Baseline, Selector, VirtualBest, all_parts, versions
 from asel.study._sources import ScenarioLike, checked, open_scenario

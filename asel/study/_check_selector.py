@@ -9,7 +9,7 @@ import numpy as np
 from sklearn.base import clone
 from threadpoolctl import threadpool_limits
 
-from asel.errors import FitError, InputError, describe_failure
+from asel.common import FitError, InputError, describe_failure
 from asel.models import ModelLike, label_of, resolve
 from asel.selectors import Selector, Trained, check_model, train
 from asel.study._sources import ScenarioLike, checked, experiment_from

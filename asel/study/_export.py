@@ -5,11 +5,19 @@ from pathlib import Path
 from typing import Any, Unpack
 
 from asel.backends import INSTALL_RPY2
-from asel.common import PathLike, check_replaceable, replacing
-from asel.errors import InputError, require, unknown
+from asel.common import (
+    InputError,
+    PathLike,
+    TaskOptions,
+    as_in_2014,
+    check_replaceable,
+    public,
+    replacing,
+    require,
+    unknown,
+)
 from asel.evaluation import Results
 from asel.exchange import llama_data_bytes, llama_model_bytes
-from asel.options import TaskOptions, as_in_2014, public
 from asel.study._sources import ScenarioLike, experiment_from
 
 # The text "asel" after its length, as R serialises it. Both kinds of export hold it, and are not compressed.

@@ -7,10 +7,9 @@ from typing import Unpack
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from asel.common import FitError, FitOptions, InputError, describe_failure, public
 from asel.deploy import FittedSelector
-from asel.errors import FitError, InputError, describe_failure
 from asel.models import ModelLike, label_of, resolve
-from asel.options import FitOptions, public
 from asel.selectors import VirtualBest, train, versions
 from asel.study._sources import ScenarioLike, checked, experiment_from, open_scenario
 

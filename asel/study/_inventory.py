@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from asel.backends import SUITE_PACKAGES, WEKA, call_r
-from asel.errors import AselError, FitError, require
+from asel.common import AselError, FitError, require
 from asel.jobs import INSTALL_DASK
 from asel.learners import (
     Learner,

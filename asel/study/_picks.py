@@ -9,9 +9,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from asel.common import format_of, open_text
+from asel.common import InputError, format_of, listing, open_text, unknown, warn
 from asel.deploy import Pick, Schedule
-from asel.errors import InputError, listing, unknown, warn
 from asel.runtime import EMPTY, ScheduleError, Schedules
 from asel.tables import Reading, Sheet, TableLike, plain_name, read_sheet
 from asel.task import Task

@@ -5,11 +5,9 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, Unpack
 
-from asel.common import PathLike
-from asel.errors import InputError, listing, warn
+from asel.common import FIELDS, ExecutionOptions, InputError, PathLike, listing, public, warn
 from asel.evaluation import Results
 from asel.models import ModelLike
-from asel.options import FIELDS, ExecutionOptions, public
 from asel.study._benchmark import benchmark
 from asel.study._sources import open_scenario
 from asel.study._study_file import read_study

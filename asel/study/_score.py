@@ -9,10 +9,8 @@ from typing import Unpack
 import numpy as np
 import pandas as pd
 
-from asel.common import Option, PathLike
-from asel.errors import InputError, listing
+from asel.common import InputError, Option, PathLike, ScoreOptions, listing, public
 from asel.evaluation import PICKS_ON, Evaluation, Fingerprint, Results, claimed, name_hash, results_of
-from asel.options import ScoreOptions, public
 from asel.runtime import Decision, Presolvers, pick_as_json
 from asel.scenario import Split
 from asel.selectors import Selector

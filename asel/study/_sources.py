@@ -5,10 +5,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from asel.common import Option, PathLike
-from asel.errors import InputError
+from asel.common import InputError, Option, PathLike, Settings, settings_of
 from asel.exchange import read_llama
-from asel.options import Settings, settings_of
 from asel.scenario import Scenario, as_scenario
 from asel.selectors import Selector, check_model
 from asel.task import Experiment, Task, make_experiment

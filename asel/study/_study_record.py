@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from asel.errors import InputError
+from asel.common import InputError
 from asel.models import ModelLike, resolve, written_down
 from asel.scenario import Scenario
 from asel.study._sources import ScenarioLike

@@ -9,12 +9,21 @@ from typing import Any, Unpack
 
 import pandas as pd
 
-from asel.common import PathLike, parse_options, to_csv, write_text
-from asel.errors import noted_warnings, warn
+from asel.common import (
+    PathLike,
+    RunOptions,
+    execution_of,
+    noted_warnings,
+    parse_options,
+    public,
+    settings_of,
+    to_csv,
+    warn,
+    write_text,
+)
 from asel.evaluation import Results, RunFolder, StoredWork, claimed, cross_validate, results_of, search_folds
 from asel.jobs import executor
 from asel.models import ModelLike, fingerprint, label_of, resolve
-from asel.options import RunOptions, execution_of, public, settings_of
 from asel.selectors import Selector
 from asel.study._benchmark import run_record
 from asel.study._sources import ScenarioLike, checked, experiment_from, open_scenario

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from asel.errors import InputError
+from asel.common import InputError
 
 
 def numbered(prefix: str, count: int) -> list[str]:

@@ -8,8 +8,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from asel.common import Option, unprotect
-from asel.errors import InputError, listing, unknown
+from asel.common import InputError, Option, listing, unknown, unprotect
 from asel.tables._names import ID_NAMES, plain_name
 from asel.tables._workbook import NO_VALUE
 

@@ -12,8 +12,17 @@ from typing import TypeAlias
 
 import pandas as pd
 
-from asel.common import DEFAULT_ENCODING, PathLike, check_encoding, check_limit, format_of, open_text, reading
-from asel.errors import InputError, require
+from asel.common import (
+    DEFAULT_ENCODING,
+    InputError,
+    PathLike,
+    check_encoding,
+    check_limit,
+    format_of,
+    open_text,
+    reading,
+    require,
+)
 from asel.tables._workbook import workbook_rows
 
 Row = tuple[int, list[str]]

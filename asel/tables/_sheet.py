@@ -4,8 +4,7 @@ from collections import Counter
 
 import pandas as pd
 
-from asel.common import check_limit, stray_return, unprotect
-from asel.errors import InputError, warn
+from asel.common import InputError, check_limit, stray_return, unprotect, warn
 from asel.tables._cells import NUMBER, Sheet
 from asel.tables._grid import ROWS_SAMPLED, Grid, Reading, Row, TableLike, read_grid
 from asel.tables._names import SUMMARY_NAMES

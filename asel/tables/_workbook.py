@@ -6,8 +6,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
-from asel.common import check_limit, reading
-from asel.errors import InputError, listing
+from asel.common import InputError, check_limit, listing, reading
 
 NO_VALUE = "#formula without a value"
 _Rows = list[tuple[int, list[str]]]

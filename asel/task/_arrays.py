@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from asel.errors import InputError
+from asel.common import InputError
 from asel.runtime import Column
 from asel.scenario import FeatureSteps, Step
 from asel.tables import as_frame

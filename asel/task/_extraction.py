@@ -6,8 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from asel.common import Option, check_limit
-from asel.errors import InputError
+from asel.common import InputError, Option, check_limit
 from asel.scenario import Measure, Scenario
 from asel.task._features import FeatureTable, column_means, columns_of, encode, per_key, varying
 from asel.task._runs import Runs, Status

@@ -5,8 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from asel.common import check_limit
-from asel.errors import InputError, listing
+from asel.common import InputError, check_limit, listing
 from asel.scenario import Split
 from asel.task._task import Task
 

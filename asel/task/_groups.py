@@ -6,8 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 import numpy as np
 import pandas as pd
 
-from asel.common import DEFAULT_ENCODING, PathLike
-from asel.errors import InputError, listing
+from asel.common import DEFAULT_ENCODING, InputError, PathLike, listing
 from asel.scenario import folder_of
 from asel.tables import Reading, read_sheet
 

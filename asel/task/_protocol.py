@@ -4,9 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from asel.common import Option
-from asel.errors import InputError, warn
-from asel.options import Settings
+from asel.common import InputError, Option, Settings, warn
 from asel.scenario import Measure, Scenario, Split, raise_if_used, warn_once_per_file
 from asel.task._experiment import Experiment
 from asel.task._extraction import ALL_ROWS, features_of, runs_of, steps_of

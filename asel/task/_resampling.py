@@ -5,8 +5,7 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from asel.common import check_limit, parse_name
-from asel.errors import InputError, check_integer, unknown
+from asel.common import InputError, check_integer, check_limit, parse_name, unknown
 from asel.scenario import Split, splits_from_folds
 from asel.task._splits import fold_numbers
 from asel.task._task import Task

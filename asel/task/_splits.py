@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from asel.errors import InputError
+from asel.common import InputError
 from asel.scenario import Split, splits_from_folds
 
 

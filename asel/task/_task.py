@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from asel.errors import InputError
+from asel.common import InputError
 from asel.runtime import Column, Scaling
 from asel.scenario import ALGORITHM_FEATURES, Split, raise_if_used
 from asel.tables import numbered

@@ -4,8 +4,7 @@ import inspect
 from collections.abc import Iterator
 from typing import Any
 
-from asel.common import Option
-from asel.errors import InputError
+from asel.common import InputError, Option
 from asel.learners import Adapter, Learner, original_of, weight_argument
 from asel.selectors import LearnerSelector, Selector
 from asel.task import Task

@@ -7,8 +7,7 @@ from typing import Any
 
 from sklearn.base import BaseEstimator
 
-from asel.common import name_list
-from asel.errors import InputError, check_choice, listing, unknown
+from asel.common import InputError, check_choice, listing, name_list, unknown
 from asel.learners import Adapter
 from asel.selectors import Cluster, Constant, Selector
 from asel.task import Task

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
-from asel.errors import warn
+from asel.common import warn
 from asel.jobs import Executor, Reply, in_process, resumed
 from asel.selectors import Selector, model_jobs, training_task
 from asel.task import Experiment

@@ -9,7 +9,7 @@ import joblib
 import numpy as np
 from sklearn.base import BaseEstimator
 
-from asel.errors import InputError
+from asel.common import InputError
 
 SAMPLERS = ("random", "tpe")
 Params = dict[str, Any]

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from asel.errors import FitError
+from asel.common import FitError
 from asel.learners import derived_seed
 from asel.selectors import Selector, Trained, decide, train
 from asel.task import Experiment, Task, judged_losses

@@ -5,7 +5,7 @@ from typing import Any, Self
 
 from sklearn.base import BaseEstimator
 
-from asel.errors import InputError, check_choice, check_integer
+from asel.common import InputError, check_choice, check_integer
 from asel.learners import derived_seed
 from asel.selectors import Baseline, Selector, Wrapper, check_model
 from asel.task import Experiment, Task

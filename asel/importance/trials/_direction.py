@@ -2,8 +2,7 @@
 
 import re
 
-from asel.common import Option
-from asel.errors import InputError
+from asel.common import InputError, Option
 
 HIGHER_IS_BETTER = {"accuracy", "acc", "score", "auc", "f1", "r2", "precision", "recall", "reward", "bleu"}
 LOWER_IS_BETTER = {"loss", "error", "err", "rmse", "mse", "mae", "logloss", "perplexity", "runtime"}

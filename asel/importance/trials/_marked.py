@@ -2,8 +2,7 @@
 
 import re
 
-from asel.common import Option
-from asel.errors import InputError, listing
+from asel.common import InputError, Option, listing
 from asel.importance.trials._trials import Choices, Trials, marked_trials
 from asel.tables import Sheet
 

@@ -6,8 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from asel.common import Option
-from asel.errors import InputError, listing
+from asel.common import InputError, Option, listing
 from asel.importance.trials._marked import marked_loss
 from asel.importance.trials._trials import (
     STATES,

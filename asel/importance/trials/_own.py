@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from asel.errors import InputError
+from asel.common import InputError
 from asel.evaluation import read_record, read_results
 from asel.importance.trials._trials import Trials, warn_of_adaptive_sampler
 from asel.tables import read_sheet

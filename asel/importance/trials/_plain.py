@@ -6,8 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from asel.common import Option
-from asel.errors import InputError, listing, warn
+from asel.common import InputError, Option, listing, warn
 from asel.importance.trials._direction import HIGHER_IS_BETTER, LOWER_IS_BETTER, is_maximized, words_of
 from asel.importance.trials._marked import usual_loss
 from asel.importance.trials._trials import Choices, Conditions, Trials, states_in

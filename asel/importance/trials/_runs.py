@@ -10,7 +10,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from asel.errors import warn
+from asel.common import warn
 from asel.importance.trials._trials import FAILED, PRUNED, Trials
 
 # Fewer configurations than this cannot fill the default top set with their highest budget alone.

@@ -8,8 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from asel.common import Option, open_text
-from asel.errors import InputError, describe_failure
+from asel.common import InputError, Option, describe_failure, open_text
 from asel.importance.trials._trials import STATES, Choices, Trials, marked_trials, warn_of_adaptive_sampler
 from asel.tables import Sheet
 

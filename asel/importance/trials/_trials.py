@@ -7,8 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from asel.common import Option
-from asel.errors import listing, warn
+from asel.common import Option, listing, warn
 from asel.importance.trials._direction import is_maximized
 from asel.tables import Sheet
 

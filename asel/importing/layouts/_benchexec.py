@@ -5,8 +5,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 from decimal import Decimal
 
-from asel.common import Option
-from asel.errors import InputError, listing, warn
+from asel.common import InputError, Option, listing, warn
 from asel.importing._rules import RunRules
 from asel.importing.layouts._known import KnownRuns, status_column
 from asel.tables import Grid, Row, plain_name, sheet_under

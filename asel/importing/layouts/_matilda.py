@@ -1,7 +1,6 @@
 """MATILDA's metadata.csv, of instance space analysis: one table with the columns feature_NAME and algo_NAME."""
 
-from asel.common import Option
-from asel.errors import InputError
+from asel.common import InputError, Option
 from asel.importing._rules import RunRules
 from asel.importing.layouts._known import KnownRuns
 from asel.tables import Sheet

@@ -2,8 +2,7 @@
 
 from collections import Counter
 
-from asel.common import Option
-from asel.errors import InputError, listing, unknown
+from asel.common import InputError, Option, listing, unknown
 from asel.importing._rules import RunRules
 from asel.importing.layouts._known import KnownRuns, status_column
 from asel.tables import Grid, Row, Sheet, sheet_under

@@ -4,7 +4,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from asel.errors import InputError
+from asel.common import InputError
 from asel.learners.native._common import (
     Allowed,
     Counterpart,

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from asel.errors import check_choice, check_integer, check_switch
+from asel.common import check_choice, check_integer, check_switch
 from asel.runtime import Fixed, NeighboursLosses, Presolvers, Rule
 from asel.selectors._base import Wrapper
 from asel.selectors._baselines import Constant, check_cores

@@ -4,7 +4,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from asel.errors import check_integer, check_number
+from asel.common import check_integer, check_number
 from asel.learners import Rules, bagged, group_draws
 from asel.runtime import Rule, Scaling, TreeMeans, part
 from asel.selectors._base import Selector, check_features

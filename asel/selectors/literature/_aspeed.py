@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 from scipy.optimize import Bounds, LinearConstraint, milp
 
-from asel.errors import FitError, check_integer
+from asel.common import FitError, check_integer
 from asel.runtime import Fixed, Slot
 from asel.selectors._base import Selector
 from asel.selectors._baselines import check_cores

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.spatial.distance import cdist
 from scipy.special import log_ndtr
 
-from asel.errors import check_integer, check_number
+from asel.common import check_integer, check_number
 from asel.runtime import ByCluster, part
 from asel.selectors._base import Selector, check_features
 from asel.selectors._registry import named

@@ -5,7 +5,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from asel.errors import check_choice, check_integer, check_number
+from asel.common import check_choice, check_integer, check_number
 from asel.learners import Rules, derived_seed, survival_forest
 from asel.runtime import PerAlgorithm
 from asel.selectors._base import Selector, check_features

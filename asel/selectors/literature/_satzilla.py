@@ -7,7 +7,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from asel.errors import check_integer, check_switch
+from asel.common import check_integer, check_switch
 from asel.learners import Rules, bagged, group_draws
 from asel.runtime import Fixed, Rule, Scaling, TreeMeans, pairs_of, part
 from asel.selectors._base import Selector, check_features

@@ -4,7 +4,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from asel.errors import check_integer
+from asel.common import check_integer
 from asel.learners import RandomForestRegressor, derived_seed
 from asel.runtime import Rule, TreeMeans, part
 from asel.selectors._base import Selector, check_features

@@ -6,7 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from asel.errors import InputError, check_integer, check_switch
+from asel.common import InputError, check_integer, check_switch
 from asel.runtime import Rule, Slot, part
 from asel.selectors._base import Selector, check_features
 from asel.selectors._registry import named

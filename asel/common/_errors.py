@@ -9,9 +9,7 @@ from contextlib import contextmanager
 from numbers import Real
 from typing import Any
 
-from asel.common import is_users_module
-
-__all__: list[str] = []
+from asel.common._origin import is_users_module
 
 
 class AselError(Exception):

@@ -7,9 +7,10 @@ from dataclasses import fields
 from functools import wraps
 from typing import Any, ParamSpec, TypedDict, TypeVar, get_args
 
-from asel.common import Names, PathLike
-from asel.errors import InputError, check_switch, unknown, warn
-from asel.options._settings import Execution, Settings
+from asel.common._errors import InputError, check_switch, unknown, warn
+from asel.common._files import PathLike
+from asel.common._settings import Execution, Settings
+from asel.common._syntax import Names
 
 P = ParamSpec("P")
 R = TypeVar("R")

@@ -7,8 +7,9 @@ from dataclasses import dataclass, field, fields
 from numbers import Real
 from typing import Any
 
-from asel.common import DEFAULT_ENCODING, Names, check_encoding, name_list
-from asel.errors import InputError, check_choice, check_integer, check_switch
+from asel.common._errors import InputError, check_choice, check_integer, check_switch
+from asel.common._files import DEFAULT_ENCODING, check_encoding
+from asel.common._syntax import Names, name_list
 
 ADDED_STEPS = ("dropping", "scaling", "costs", "penalty", "sorting")
 

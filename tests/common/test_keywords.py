@@ -5,8 +5,8 @@ import mypy.api
 import pytest
 
 import asel
+from asel.common._keywords import FIELDS, RunOptions
 from asel.common._wording import Option, command_line
-from asel.options._keywords import FIELDS, RunOptions
 
 FUNCTIONS = [each for each in map(vars(asel)["__getattr__"], asel.__all__) if inspect.isfunction(each)]
 

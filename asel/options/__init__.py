@@ -1,5 +1,0 @@
-"""The options that commands and functions share, typed and checked in one place."""
-
-import lazy_loader
-
-__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
