@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 
 import asel
 from asel.common._limits import LIMITS
+from asel.importing.tables._sheet import read_sheet
 from asel.models._resolve import resolve
-from asel.tables._sheet import read_sheet
 from tests.scenarios import task_of, write_scenario
 
 PIECES = [

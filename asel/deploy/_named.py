@@ -6,8 +6,8 @@ from collections.abc import Hashable, Sequence
 import numpy as np
 
 from asel.common import InputError, listing
+from asel.importing import plain_name
 from asel.runtime import Encoder
-from asel.tables import plain_name
 
 
 def matching_names(needed: Sequence[str], available: Sequence[Hashable]) -> dict[str, Hashable]:

@@ -9,8 +9,8 @@ from pathlib import Path
 import numpy as np
 
 from asel.common import check_limit
+from asel.importing import ID_NAMES, SUMMARY_NAMES, plain_name
 from asel.runtime import Encoder
-from asel.tables import ID_NAMES, SUMMARY_NAMES, plain_name
 
 _LARGEST = 20_000_000
 _NAME = re.compile(r"[\w./]([\w./+:=@#~()\[\] -]*[\w.)\]+-])?", re.ASCII)

@@ -9,9 +9,9 @@ from asel.common import format_of, open_text, unprotect
 from asel.deploy._fitted import FittedSelector
 from asel.deploy._frames import matrix_of
 from asel.deploy._named import source_columns
+from asel.importing import Grid, Reading, Sheet, as_sheet, read_grid
 from asel.runtime import Encoder
 from asel.scenario import Problems, feature_table, files_in, raise_if_used, read_arff
-from asel.tables import Grid, Reading, Sheet, as_sheet, read_grid
 
 Instances = tuple[list[str], np.ndarray]
 

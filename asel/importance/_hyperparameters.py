@@ -13,8 +13,8 @@ from asel.importance._ped_anova import density_table, ped_anova, top_sets
 from asel.importance.trials import _marked, _optuna, _own, _plain, _sklearn, _smac
 from asel.importance.trials._runs import by_configuration
 from asel.importance.trials._trials import PRUNED, UNFINISHED, Choices, Trials
+from asel.importing import Reading, read_sheet
 from asel.study import Tuning
-from asel.tables import Reading, read_sheet
 
 
 def comparable(loss: pd.Series, folds: list[pd.Series]) -> pd.Series:

@@ -1,1 +1,16 @@
 from ._import import import_scenario as import_scenario
+from .tables._arrays import as_frame as as_frame
+from .tables._arrays import numbered as numbered
+from .tables._cells import MISSING as MISSING
+from .tables._cells import Sheet as Sheet
+from .tables._grid import Grid as Grid
+from .tables._grid import Reading as Reading
+from .tables._grid import Row as Row
+from .tables._grid import TableLike as TableLike
+from .tables._grid import read_grid as read_grid
+from .tables._names import ID_NAMES as ID_NAMES
+from .tables._names import SUMMARY_NAMES as SUMMARY_NAMES
+from .tables._names import plain_name as plain_name
+from .tables._sheet import as_sheet as as_sheet
+from .tables._sheet import read_sheet as read_sheet
+from .tables._sheet import sheet_under as sheet_under

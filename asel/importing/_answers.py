@@ -15,7 +15,8 @@ from asel.importing._statuses import (
     kind_of_mark,
     status_words,
 )
-from asel.tables import Sheet, plain_name
+from asel.importing.tables._cells import Sheet
+from asel.importing.tables._names import plain_name
 
 _EXIT_CODES = ("10", "20")
 # Answers that mean nothing else, whatever their column is called.

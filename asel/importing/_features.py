@@ -8,8 +8,10 @@ import pandas as pd
 
 from asel.common import InputError, Option, listing, warn
 from asel.importing._roles import is_row_number, is_verdict
+from asel.importing.tables._cells import Sheet
+from asel.importing.tables._grid import TableLike
+from asel.importing.tables._names import plain_name
 from asel.scenario import Split, Step, respelled, splits_from_folds
-from asel.tables import Sheet, TableLike, plain_name
 
 COST_NAMES = ("feature_cost", "feature_costs", "feature_time", "features_time")
 # These may be what the features took, or a property of the instance.

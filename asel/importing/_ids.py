@@ -6,7 +6,8 @@ from itertools import permutations
 
 from asel.common import InputError, Option, check_limit, listing, warn
 from asel.importing._roles import INDEX_NAME
-from asel.tables import ID_NAMES, Sheet, plain_name
+from asel.importing.tables._cells import Sheet
+from asel.importing.tables._names import ID_NAMES, plain_name
 
 
 def _text_columns(sheet: Sheet, others: Iterable[str | None]) -> list[str]:

@@ -26,6 +26,9 @@ from asel.importing._open import Tables
 from asel.importing._rules import RunRules
 from asel.importing._runs import read_runs
 from asel.importing.layouts._known import KnownRuns
+from asel.importing.tables._arrays import as_frame
+from asel.importing.tables._cells import Sheet
+from asel.importing.tables._grid import Reading, TableLike
 from asel.scenario import (
     FeatureSteps,
     Measure,
@@ -36,7 +39,6 @@ from asel.scenario import (
     splits_from_folds,
     write_folder,
 )
-from asel.tables import Reading, Sheet, TableLike, as_frame
 
 _README = """Imported by asel. Say here how the data was measured, and why runs failed or features are missing.
 A failed run for which the tables had no value has the cutoff, or else the worst value.

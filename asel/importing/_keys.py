@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from asel.common import InputError, Option, listing
 from asel.importing._statuses import kind_of_mark
-from asel.tables import Sheet
+from asel.importing.tables._cells import Sheet
 
 REPETITION_NAMES = ("repetition", "rep", "repeat", "seed", "run")
 ALGORITHM_NAMES = ("algorithm", "solver", "algo", "algorithm_name", "solver_name")

@@ -7,7 +7,8 @@ import pandas as pd
 from asel.common import InputError, Option, listing, warn
 from asel.importing._roles import marks_by_algorithm
 from asel.importing._rules import RunRules
-from asel.tables import Sheet, plain_name
+from asel.importing.tables._cells import Sheet
+from asel.importing.tables._names import plain_name
 
 _SUMMARY_OF_RUNS = re.compile(r"(vbs|sbs|virtual_best|oracle|best|winner|fastest)([._].*)?")
 

@@ -8,7 +8,7 @@ import pandas as pd
 
 from asel.common import InputError, Option, check_limit
 from asel.importing._rules import RunRules
-from asel.tables import Sheet
+from asel.importing.tables._cells import Sheet
 
 MISSING_RUN_CHOICES = ("error", "timeout")
 # The status of such a run until `with_missing_runs` has settled it.

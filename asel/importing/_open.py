@@ -7,7 +7,9 @@ from asel.common import unknown
 from asel.importing._rules import RunRules
 from asel.importing.layouts import _benchexec, _matilda, _sparkle
 from asel.importing.layouts._known import KnownRuns
-from asel.tables import Grid, Reading, Sheet, TableLike, as_sheet, read_grid
+from asel.importing.tables._cells import Sheet
+from asel.importing.tables._grid import Grid, Reading, TableLike, read_grid
+from asel.importing.tables._sheet import as_sheet
 
 
 class Tables:

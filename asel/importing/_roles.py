@@ -5,7 +5,8 @@ from collections.abc import Iterable, Sequence
 
 from asel.common import InputError, Option, listing, warn
 from asel.importing._statuses import ANSWERS, FAILURE_WORDS, FLAG_NAMES, kind_of_mark, truth_values
-from asel.tables import Sheet, plain_name
+from asel.importing.tables._cells import Sheet
+from asel.importing.tables._names import plain_name
 
 INDEX_NAME = re.compile(
     r"|unnamed:_\d+(\.\d+)*|level_\d+|\.\.\.\d+|index|idx|#|no\.?|nr\.?|row(_?(id|number|num))?"

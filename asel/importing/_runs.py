@@ -29,7 +29,8 @@ from asel.importing._statuses import (
     truth_values,
     with_marks,
 )
-from asel.tables import Sheet, plain_name
+from asel.importing.tables._cells import Sheet
+from asel.importing.tables._names import plain_name
 
 _TIME_NAMES = ("runtime", "run_time", "time", "seconds", "cpu_time", "wall_time")
 _VALUE_NAMES = (*_TIME_NAMES, "performance", "par10", "value", "score")

@@ -7,8 +7,9 @@ import pandas as pd
 
 from asel.common import InputError, Option, listing, warn
 from asel.importing._missing import NO_RECORD
+from asel.importing.tables._cells import MISSING, Sheet
+from asel.importing.tables._names import plain_name
 from asel.scenario import RUN_STATUSES
-from asel.tables import MISSING, Sheet, plain_name
 
 _WORDS = {
     "ok": "success successful solved sat unsat satisfiable unsatisfiable holds violated optimal optimum done finished",

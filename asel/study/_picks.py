@@ -11,8 +11,8 @@ import pandas as pd
 
 from asel.common import InputError, format_of, listing, open_text, unknown, warn
 from asel.deploy import Pick, Schedule
+from asel.importing import Reading, Sheet, TableLike, plain_name, read_sheet
 from asel.runtime import EMPTY, ScheduleError, Schedules
-from asel.tables import Reading, Sheet, TableLike, plain_name, read_sheet
 from asel.task import Task
 
 _PICK_NAMES = ("algorithm", "pick", "solver", "selected", "prediction")

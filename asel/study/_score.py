@@ -11,13 +11,13 @@ import pandas as pd
 
 from asel.common import InputError, Option, PathLike, ScoreOptions, listing, public
 from asel.evaluation import PICKS_ON, Evaluation, Fingerprint, Results, claimed, name_hash, results_of
+from asel.importing import Reading, Sheet, TableLike
 from asel.runtime import Decision, Presolvers, pick_as_json
 from asel.scenario import Split
 from asel.selectors import Selector
 from asel.study._benchmark import run_record
 from asel.study._picks import picks_sheet, picks_table, schedules_in, without_idle_schedules
 from asel.study._sources import ScenarioLike, experiment_from
-from asel.tables import Reading, Sheet, TableLike
 from asel.task import Experiment, Task
 
 

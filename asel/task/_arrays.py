@@ -5,9 +5,9 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from asel.common import InputError
+from asel.importing import as_frame
 from asel.runtime import Column
 from asel.scenario import FeatureSteps, Step
-from asel.tables import as_frame
 from asel.task._features import FeatureTable, column_means, varying
 from asel.task._runs import Runs, Status
 from asel.task._steps import StepTable

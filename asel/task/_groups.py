@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from asel.common import DEFAULT_ENCODING, InputError, PathLike, listing
+from asel.importing import Reading, read_sheet
 from asel.scenario import folder_of
-from asel.tables import Reading, read_sheet
 
 # A table's path, the word "folder" for the directory in each id, a mapping from ids, or a group per instance.
 Groups = PathLike | Mapping[str, object] | Iterable[object]

@@ -10,9 +10,9 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from asel.common import InputError
+from asel.importing import numbered
 from asel.runtime import Column, Scaling
 from asel.scenario import ALGORITHM_FEATURES, Split, raise_if_used
-from asel.tables import numbered
 from asel.task._arrays import ONLY_STEP, features_of_matrix, matrix_table, one_step, runs_of_matrix
 from asel.task._features import FeatureTable, Preparation, column_means
 from asel.task._groups import Groups, group_names, group_numbers

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 import asel
-from asel.tables import MISSING
+from asel.importing import MISSING
 from tests.deploy.test_deploy import Lowest, rewritten
 from tests.scenarios import random_scenario, write_arff
 

@@ -4,7 +4,7 @@ import re
 
 from asel.common import InputError, Option, listing
 from asel.importance.trials._trials import Choices, Trials, marked_trials
-from asel.tables import Sheet
+from asel.importing import Sheet
 
 _PARAMETER_PREFIXES = ("params_", "params.", "config/", "config:")
 # MLflow's metrics.NAME, AMLTK's "metric:NAME [bounds] (direction)", and Optuna's value_NAME or values_NAME.

@@ -16,7 +16,7 @@ from asel.importance.trials._trials import (
     warn_if_improving,
     warn_of_adaptive_sampler,
 )
-from asel.tables import Sheet
+from asel.importing import Sheet
 
 _BLIND_SAMPLERS = ("RandomSampler", "QMCSampler", "GridSampler", "BruteForceSampler")
 

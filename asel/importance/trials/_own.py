@@ -8,7 +8,7 @@ import pandas as pd
 from asel.common import InputError
 from asel.evaluation import read_record, read_results
 from asel.importance.trials._trials import Trials, warn_of_adaptive_sampler
-from asel.tables import read_sheet
+from asel.importing import read_sheet
 
 
 def from_search(table: pd.DataFrame, settings: dict[str, Any]) -> Trials:

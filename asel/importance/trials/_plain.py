@@ -10,7 +10,7 @@ from asel.common import InputError, Option, listing, warn
 from asel.importance.trials._direction import HIGHER_IS_BETTER, LOWER_IS_BETTER, is_maximized, words_of
 from asel.importance.trials._marked import usual_loss
 from asel.importance.trials._trials import Choices, Conditions, Trials, states_in
-from asel.tables import Sheet, plain_name
+from asel.importing import Sheet, plain_name
 
 _BOOKKEEPING = re.compile(
     r"|(.*_)?(id|uuid|index|timestamp|date|datetime)|number|trial|trial_number|run|seed|state|status|duration|time"

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from asel.common import InputError, Option, listing
 from asel.importance.trials._trials import Choices, Trials, marked_trials
-from asel.tables import Sheet
+from asel.importing import Sheet
 
 _PREFIX = "param_"
 

@@ -10,7 +10,7 @@ import pandas as pd
 
 from asel.common import InputError, Option, describe_failure, open_text
 from asel.importance.trials._trials import STATES, Choices, Trials, marked_trials, warn_of_adaptive_sampler
-from asel.tables import Sheet
+from asel.importing import Sheet
 
 _STATUSES = ("RUNNING", "SUCCESS", "CRASHED", "TIMEOUT", "MEMORYOUT")
 # What SMAC 1 records as the cost of a run without a result. SMAC 2 records infinity.

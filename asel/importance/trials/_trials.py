@@ -9,7 +9,7 @@ from scipy import stats
 
 from asel.common import Option, listing, warn
 from asel.importance.trials._direction import is_maximized
-from asel.tables import Sheet
+from asel.importing import Sheet
 
 _ADAPTIVE = (
     "An adaptive sampler crowds the region into what it already believes is good. That understates the parameters "

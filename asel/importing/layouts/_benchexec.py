@@ -8,7 +8,9 @@ from decimal import Decimal
 from asel.common import InputError, Option, listing, warn
 from asel.importing._rules import RunRules
 from asel.importing.layouts._known import KnownRuns, status_column
-from asel.tables import Grid, Row, plain_name, sheet_under
+from asel.importing.tables._grid import Grid, Row
+from asel.importing.tables._names import plain_name
+from asel.importing.tables._sheet import sheet_under
 
 _UNIT = re.compile(r"\s*\((.*)\)$")
 _SECONDS_IN = {"ns": "1e-9", "us": "1e-6", "µs": "1e-6", "ms": "1e-3", "s": "1", "min": "60", "h": "3600"}

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from asel.tables import Sheet
+from asel.importing.tables._cells import Sheet
 
 
 @dataclass(frozen=True, eq=False)

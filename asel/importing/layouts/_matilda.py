@@ -3,7 +3,7 @@
 from asel.common import InputError, Option
 from asel.importing._rules import RunRules
 from asel.importing.layouts._known import KnownRuns
-from asel.tables import Sheet
+from asel.importing.tables._cells import Sheet
 
 _FEATURE, _ALGORITHM = "feature_", "algo_"
 

@@ -5,7 +5,9 @@ from collections import Counter
 from asel.common import InputError, Option, listing, unknown
 from asel.importing._rules import RunRules
 from asel.importing.layouts._known import KnownRuns, status_column
-from asel.tables import Grid, Row, Sheet, sheet_under
+from asel.importing.tables._cells import Sheet
+from asel.importing.tables._grid import Grid, Row
+from asel.importing.tables._sheet import sheet_under
 
 _KEYS = ["objective", "instance", "run"]
 _FEATURE_LEVELS = {"featurename", "featuregroup", "extractor"}

@@ -23,7 +23,7 @@ from asel.common import (
     reading,
     require,
 )
-from asel.tables._workbook import workbook_rows
+from asel.importing.tables._workbook import workbook_rows
 
 Row = tuple[int, list[str]]
 TableLike: TypeAlias = pd.DataFrame | PathLike

@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 
 from asel.common import InputError, Option, listing, unknown, unprotect
-from asel.tables._names import ID_NAMES, plain_name
-from asel.tables._workbook import NO_VALUE
+from asel.importing.tables._names import ID_NAMES, plain_name
+from asel.importing.tables._workbook import NO_VALUE
 
 MISSING = ("", "?", "na", "n/a", "#n/a", "nan", "null", "none", "-")
 NUMBER = re.compile(r"[-+]?(?:[0-9]+[.,]?[0-9]*|[.,][0-9]+)(?:[eE][-+]?[0-9]+)?")

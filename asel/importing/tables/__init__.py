@@ -1,0 +1,3 @@
+"""Users' files as cells of text."""
+
+__all__: list[str] = []

@@ -1,5 +1,0 @@
-"""Tables as people save them, read as cells of text."""
-
-import lazy_loader
-
-__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
