@@ -7,9 +7,9 @@ from types import SimpleNamespace
 import pytest
 from hypothesis import HealthCheck, settings
 
-from asel.backends._servers import SUITE_PACKAGES, WEKA
 from asel.cli import main
 from asel.common import AselError
+from asel.learners.backends._servers import SUITE_PACKAGES, WEKA
 from asel.study._inventory import r_versions
 from tests.scenarios import random_scenario, write_scenario
 

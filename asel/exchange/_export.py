@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from asel.backends import call_r
 from asel.common import InputError, Option, listing
+from asel.learners import call_r
 from asel.runtime import pick_as_json
 from asel.task import Experiment, Task
 

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from asel.backends import call_r
 from asel.common import InputError, Option, PathLike, listing, reading, warn
+from asel.learners import call_r
 from asel.scenario import FeatureSteps, Measure, Scenario, Split, Step
 
 

@@ -28,6 +28,10 @@ from ._weka import WekaLearner as WekaLearner
 from ._weka import WekaRegressor as WekaRegressor
 from ._weka import weka_classes as weka_classes
 from ._weka import weka_learner as weka_learner
+from .backends._servers import INSTALL_RPY2 as INSTALL_RPY2
+from .backends._servers import SUITE_PACKAGES as SUITE_PACKAGES
+from .backends._servers import WEKA as WEKA
+from .backends._servers import call_r as call_r
 from .native._bagging import bagged as bagged
 from .native._bagging import group_draws as group_draws
 from .native._ctree import CtreeClassifier as CtreeClassifier

@@ -4,7 +4,7 @@ import uuid
 import weakref
 from typing import Any
 
-from asel.backends import call_r
+from asel.learners.backends._servers import call_r
 
 _released: list[str] = []
 

@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from asel.backends import call_r
 from asel.common import InputError, unknown
 from asel.learners._adapter import AdaptedClassifier, AdaptedClusterer, AdaptedRegressor, Adapter
 from asel.learners._kept import KeptModel
+from asel.learners.backends._servers import call_r
 
 
 def _r_value(value: Any) -> Any:

@@ -13,7 +13,6 @@ from typing import Any
 import numpy as np
 from sklearn.base import is_regressor
 
-from asel.backends import WEKA
 from asel.common import InputError, file_hash, listing, unknown
 from asel.learners._adapter import (
     AdaptedClassifier,
@@ -22,6 +21,7 @@ from asel.learners._adapter import (
     Adapter,
     with_default,
 )
+from asel.learners.backends._servers import WEKA
 
 
 class WekaLearner(Adapter):

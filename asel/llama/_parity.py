@@ -8,7 +8,6 @@ from typing import Any, Unpack
 import numpy as np
 import pandas as pd
 
-from asel.backends import call_r
 from asel.common import (
     InputError,
     Option,
@@ -26,7 +25,7 @@ from asel.common import (
 from asel.evaluation import Evaluation, claimed, cross_validate, prediction_rows, write_record
 from asel.exchange import r_task
 from asel.jobs import Executor, Reply, executor, progress_bar
-from asel.learners import WekaLearner
+from asel.learners import WekaLearner, call_r
 from asel.llama._compare import Difference, LlamaRun, compare_with_llama, least_share
 from asel.llama._defects import known_defect, repair_note
 from asel.llama._plan import Plan, llama_plan

@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from asel.backends import WEKA
 from asel.common import InputError
 from asel.learners import (
+    WEKA,
     Learner,
     MlrLearner,
     WekaLearner,

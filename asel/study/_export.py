@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Unpack
 
-from asel.backends import INSTALL_RPY2
 from asel.common import (
     InputError,
     PathLike,
@@ -18,6 +17,7 @@ from asel.common import (
 )
 from asel.evaluation import Results
 from asel.exchange import llama_data_bytes, llama_model_bytes
+from asel.learners import INSTALL_RPY2
 from asel.study._sources import ScenarioLike, experiment_from
 
 # The text "asel" after its length, as R serialises it. Both kinds of export hold it, and are not compressed.

@@ -7,11 +7,13 @@ from itertools import chain
 import numpy as np
 import pandas as pd
 
-from asel.backends import SUITE_PACKAGES, WEKA, call_r
 from asel.common import AselError, FitError, require
 from asel.jobs import INSTALL_DASK
 from asel.learners import (
+    SUITE_PACKAGES,
+    WEKA,
     Learner,
+    call_r,
     kind_of,
     mlr_learner,
     mlr_names,

@@ -82,7 +82,7 @@ def test_weka_and_r_in_an_unguarded_script_agree_across_jobs(small, tmp_path):
 )
 def test_a_missing_backend_says_how_to_install_it(tiny, tmp_path, model, advice):
     script = (
-        "import asel.backends._servers as servers, asel.cli\n"
+        "import asel.learners.backends._servers as servers, asel.cli\n"
         "servers.WEKA._environment = lambda: {'JAVA_TOOL_OPTIONS': '-XX:NoSuchOption'}\n"
         "asel.cli.main()"
     )

@@ -14,9 +14,9 @@ import psutil
 import pytest
 
 import asel
-from asel.backends._servers import WEKA
 from asel.cli import main
 from asel.evaluation._work import StoredWork
+from asel.learners.backends._servers import WEKA
 from tests.evaluation.faulty import SlowToLoad, Spawning
 from tests.scenarios import random_scenario
 

@@ -5,7 +5,7 @@ import pytest
 from sklearn.base import clone
 
 import asel
-from asel.backends._servers import WEKA, R
+from asel.learners.backends._servers import WEKA, R
 from asel.models._resolve import resolve
 from tests.scenarios import picks
 

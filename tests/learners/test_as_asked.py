@@ -9,8 +9,8 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 import asel
-from asel.backends._servers import WEKA
 from asel.learners._weka import _weka_jar
+from asel.learners.backends._servers import WEKA
 from asel.models._resolve import resolve
 from asel.models._suites import SUITES
 from asel.selectors._cluster import Cluster

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import asel
-from asel.backends._servers import R
+from asel.learners.backends._servers import R
 from asel.llama import _parity
 from asel.runtime._scaling import Scaling
 from asel.task import _pricing

@@ -3,8 +3,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import asel
-from asel.backends._servers import _weka_environment
 from asel.jobs._process import Server
+from asel.learners.backends._servers import _weka_environment
 from asel.scenario._arff import read_arff
 from asel.scenario._problems import Problems
 from tests.scenarios import edit, experiment_of

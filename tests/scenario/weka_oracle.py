@@ -1,6 +1,6 @@
 """Weka's own ARFF parser, run in the process that holds Java."""
 
-from asel.backends._weka_server import _java
+from asel.learners.backends._weka_server import _java
 
 
 def values(text):

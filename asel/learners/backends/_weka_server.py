@@ -12,8 +12,8 @@ import jpype
 import numpy as np
 from weka.core import jvm
 
-from asel.backends._servers import INSTALL_JAVA
 from asel.common import FitError, InputError, MissingBackendError, unknown
+from asel.learners.backends._servers import INSTALL_JAVA
 
 Options = dict[str, Any]
 

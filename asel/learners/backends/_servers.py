@@ -47,8 +47,8 @@ def _r_environment() -> dict[str, str]:
     return {"R_HOME": home, "LD_LIBRARY_PATH": os.pathsep.join(libraries), "LANGUAGE": "en"}
 
 
-WEKA = Server("Java", "asel.backends._weka_server", _weka_environment)
-R = Server("R", "asel.backends._r_server", _r_environment)
+WEKA = Server("Java", "asel.learners.backends._weka_server", _weka_environment)
+R = Server("R", "asel.learners.backends._r_server", _r_environment)
 
 
 def call_r(function: str, **arguments: Any) -> Any:

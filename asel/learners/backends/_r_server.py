@@ -11,8 +11,8 @@ from typing import Any
 
 import numpy as np
 
-from asel.backends._servers import INSTALL_RPY2, install_r_packages
 from asel.common import FitError, InputError, MissingBackendError, shipped, warn
+from asel.learners.backends._servers import INSTALL_RPY2, install_r_packages
 
 _R_INTEGER_NA = -(2**31)
 
