@@ -14,9 +14,6 @@ from .common import MissingBackendError as MissingBackendError
 from .common import __version__ as __version__
 from .deploy import FittedSelector as FittedSelector
 from .deploy import load as load
-from .evaluation import Results as Results
-from .evaluation import read_results as read_results
-from .exchange import read_llama as read_llama
 from .importance import PedAnovaEvaluator as PedAnovaEvaluator
 from .importance import feature_densities as feature_densities
 from .importance import feature_importance as feature_importance
@@ -25,7 +22,7 @@ from .importance import hyperparameter_importance as hyperparameter_importance
 from .importance import ped_anova as ped_anova
 from .importance import step_importance as step_importance
 from .importing import import_scenario as import_scenario
-from .llama import parity as parity
+from .llama import read_llama as read_llama
 from .report import write_report as write_report
 from .scenario import Scenario as Scenario
 from .scenario import check as check
@@ -34,9 +31,12 @@ from .scenario import read_scenario as read_scenario
 from .selectors import Selector as Selector
 from .solvers import collect as collect
 from .solvers import solve as solve
+from .study import Results as Results
 from .study import benchmark as benchmark
 from .study import check_selector as check_selector
 from .study import fit as fit
+from .study import parity as parity
+from .study import read_results as read_results
 from .study import run_study as run_study
 from .study import score as score
 from .study import to_llama as to_llama

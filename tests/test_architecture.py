@@ -5,31 +5,8 @@ from pathlib import Path
 import asel
 
 STAGES = [
-    *(
-        "errors",
-        "common",
-        "options",
-        "runtime",
-        "jobs",
-        "tables",
-        "scenario",
-        "importing",
-        "task",
-        "backends",
-    ),
-    *(
-        "exchange",
-        "learners",
-        "selectors",
-        "evaluation",
-        "tuning",
-        "models",
-        "deploy",
-        "solvers",
-        "study",
-        "analysis",
-    ),
-    *("importance", "llama", "plots", "report", "cli"),
+    *("common", "runtime", "jobs", "scenario", "importing", "task", "learners", "selectors", "tuning"),
+    *("models", "deploy", "solvers", "llama", "study", "analysis", "importance", "plots", "report", "cli"),
 ]
 ROOT = Path(asel.__file__).parent
 FILES = [path for path in ROOT.rglob("*.py") if path.relative_to(ROOT).parts[0].removesuffix(".py") in STAGES]
@@ -59,8 +36,7 @@ def test_a_stage_imports_only_those_before_it_and_by_plain_names():
         for parts in imports(path):
             # The front door reaches everything, so only the command line may use it.
             stage, other = stage_of(path), parts[1] if len(parts) > 1 else "cli"
-            # To say where an error arose, errors must know whose code is whose.
-            assert STAGES.index(other) <= STAGES.index(stage) or (stage, other) == ("errors", "common"), path
+            assert STAGES.index(other) <= STAGES.index(stage), path
             is_private = any(part.startswith("_") and not part.endswith("__") for part in parts)
             assert other == stage or not is_private, f"{path} imports {'.'.join(parts)}"
             checked += 1

@@ -10,7 +10,7 @@ from asel.analysis._evidence import BETTER, WORSE, Evidence, too_few, verdicts
 from asel.analysis._losses import Losses, merged_losses, named_results
 from asel.analysis._statistics import RESAMPLES, can_be_significant, friedman_test, holm, sign_flip_test
 from asel.common import InputError, PathLike, check_integer, listing, table_text, unknown, warn
-from asel.evaluation import Results
+from asel.study import Results
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -7,10 +7,9 @@ import numpy as np
 import pandas as pd
 
 from asel.common import TaskOptions, public
-from asel.evaluation import gap_closed, judged_metric
 from asel.scenario import folder_count
 from asel.selectors import SingleBest
-from asel.study import ScenarioLike, experiment_from
+from asel.study import ScenarioLike, experiment_from, gap_closed, judged_metric
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -8,7 +8,7 @@ import pandas as pd
 from asel.analysis._intervals import Bounds, gain_intervals, ratio_intervals
 from asel.analysis._losses import Losses
 from asel.analysis._statistics import LEVEL, RESAMPLES, can_be_significant, holm, sign_flip_test
-from asel.evaluation import difference
+from asel.study import difference
 
 BETTER, WORSE, UNCLEAR = "better", "worse", "unclear"
 # With fewer than ten units, or with unequal ones that count for fewer, intervals miss too often.

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from asel.analysis._findings import Findings
-from asel.evaluation import row_weights
+from asel.study import row_weights
 
 _STAGES = ("presolver", "features", "pick", "other slot", "nothing")
 

@@ -7,7 +7,7 @@ import pandas as pd
 
 from asel.analysis._evidence import Evidence
 from asel.analysis._losses import Losses, losses_of
-from asel.evaluation import Results
+from asel.study import Results
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from asel.common import InputError, unknown, warn
-from asel.evaluation import Results, averaging_caution, check_one_mcp, read_results, row_weights
+from asel.study import Results, averaging_caution, check_one_mcp, read_results, row_weights
 from asel.task import METRICS
 
 

@@ -6,8 +6,7 @@ import numpy as np
 import pandas as pd
 
 from asel.common import InputError, Option, TaskOptions, check_choice, public
-from asel.evaluation import gap_closed, judged_metric
-from asel.study import ScenarioLike, experiment_from
+from asel.study import ScenarioLike, experiment_from, gap_closed, judged_metric
 from asel.task import PAR_FACTOR
 
 

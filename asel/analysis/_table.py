@@ -14,7 +14,7 @@ from asel.analysis._evidence import BETTER
 from asel.analysis._labels import short_labels
 from asel.analysis._losses import Losses, merged_losses, named_results
 from asel.common import InputError, check_integer, laid_out, latex_escaped, markdown_escaped, table_text, warn
-from asel.evaluation import gap_closed
+from asel.study import gap_closed
 
 BEST, TIED = "best", "tied"
 _NOTE = (

@@ -18,12 +18,11 @@ from asel.common import (
     public,
     warn,
 )
-from asel.evaluation import cross_validate
 from asel.importance._ped_anova import FEWEST_TOP, best_fraction
 from asel.jobs import executor
 from asel.models import ModelLike, label_of, resolve
 from asel.selectors import SingleBest
-from asel.study import ScenarioLike, checked, experiment_from
+from asel.study import ScenarioLike, checked, cross_validate, experiment_from
 from asel.task import Experiment, judged_losses
 
 # Five bins by rank, since features are heavy-tailed and tied, and one for missing values.

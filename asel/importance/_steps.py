@@ -7,12 +7,20 @@ import numpy as np
 import pandas as pd
 
 from asel.common import FitError, InputError, Option, StepOptions, check_integer, execution_of, public
-from asel.evaluation import Results, cross_validate, judged_metric, results_of, search_folds
 from asel.importance._hyperparameters import comparable
 from asel.importance._ped_anova import ped_anova
 from asel.jobs import executor
 from asel.models import ModelLike, label_of, resolve
-from asel.study import ScenarioLike, checked, experiment_from
+from asel.study import (
+    Results,
+    ScenarioLike,
+    checked,
+    cross_validate,
+    experiment_from,
+    judged_metric,
+    results_of,
+    search_folds,
+)
 from asel.task import Task
 from asel.tuning import Search
 

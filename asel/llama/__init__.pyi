@@ -1,1 +1,12 @@
-from ._parity import parity as parity
+from ._compare import Difference as Difference
+from ._compare import LlamaRun as LlamaRun
+from ._compare import compare_with_llama as compare_with_llama
+from ._compare import least_share as least_share
+from ._defects import known_defect as known_defect
+from ._defects import repair_note as repair_note
+from ._export import llama_data_bytes as llama_data_bytes
+from ._export import llama_model_bytes as llama_model_bytes
+from ._export import r_task as r_task
+from ._import import read_llama as read_llama
+from ._plan import Plan as Plan
+from ._plan import llama_plan as llama_plan

@@ -1,5 +1,7 @@
 from ._expression import written_down as written_down
+from ._fingerprint import Fingerprint as Fingerprint
 from ._fingerprint import fingerprint as fingerprint
+from ._fingerprint import name_hash as name_hash
 from ._fingerprint import source_hashes as source_hashes
 from ._resolve import ModelLike as ModelLike
 from ._resolve import label_of as label_of

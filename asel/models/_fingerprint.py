@@ -4,11 +4,13 @@ Code is read as it is loaded, not from its file, so that a notebook's classes an
 """
 
 import dis
+import hashlib
 import inspect
 import os
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from dataclasses import dataclass, field
 from functools import cached_property
 from importlib import import_module
 from pathlib import Path
@@ -18,7 +20,6 @@ from typing import Any
 from joblib.hashing import NumpyHasher
 
 from asel.common import file_hash, is_users_module
-from asel.evaluation import Fingerprint, name_hash
 from asel.learners import Adapter
 from asel.models._sources import Sources, absolute_name
 from asel.selectors import Selector, all_parts
@@ -42,6 +43,25 @@ _READING_NAMES = {
     "read_parquet",
 }
 _PLAIN_TYPES = (bool, int, float, str, tuple, list, dict, set, type(None))
+
+
+@dataclass(frozen=True)
+class Fingerprint:
+    """Hashes by the name of what they cover.
+
+    Another `definition` is another model. Other `inputs` make the same model compute afresh. `unseen` names
+    something that the model depends on and that cannot be hashed.
+    """
+
+    definition: dict[str, str]
+    inputs: dict[str, str] = field(default_factory=dict)
+    unseen: str | None = None
+    # The user's own modules, whose code it reaches.
+    modules: list[str] = field(default_factory=list)
+
+
+def name_hash(name: str) -> str:
+    return hashlib.sha256(name.encode()).hexdigest()[:16]
 
 
 def _code_objects(code: CodeType) -> Iterator[CodeType]:

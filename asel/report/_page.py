@@ -10,13 +10,12 @@ import pandas as pd
 
 from asel.analysis import BEST, Comparison, Losses, MainTable, across_scenarios, findings_of, main_table
 from asel.common import InputError, PathLike, check_choice, check_replaceable, write_text
-from asel.evaluation import Results, read_results
 from asel.plots import FORMATS, OWN_AXES, critical_difference, save_figure
 from asel.report._blocks import Cell, FigureBlock, Section, TableBlock, Topic
 from asel.report._scenario import scenario_section
 from asel.report._tuning import tuning_section
 from asel.report._verdicts import overall_verdict
-from asel.study import STUDY_FILE, Tuning
+from asel.study import STUDY_FILE, Results, Tuning, read_results
 
 _TITLE = b"<title>Algorithm selection report</title>"
 

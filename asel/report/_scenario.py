@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 
 from asel.analysis import Findings, costliest_confusions, costliest_instances, gain_by_stage, short_labels
-from asel.evaluation import averaged
 from asel.plots import OWN_AXES, gap, picks, scatter, scatter_points, solved
 from asel.report._blocks import FigureBlock, Section, TableBlock, Topic
 from asel.report._verdicts import rivals_of_leader, scenario_verdict
+from asel.study import averaged
 
 _FIRST_COLUMNS = ["model", "gap_closed", "low", "high", "verdict", "p_holm"]
 

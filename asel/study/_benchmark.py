@@ -24,24 +24,17 @@ from asel.common import (
     unknown,
     warn,
 )
-from asel.evaluation import (
-    Checkpoints,
-    Fingerprint,
-    Plan,
-    Results,
-    StoredWork,
-    claimed,
-    cross_validate,
-    results_of,
-    scenario_record,
-)
 from asel.jobs import executor
-from asel.models import ModelLike, fingerprint, labelled, resolve, suite_models
+from asel.models import Fingerprint, ModelLike, fingerprint, labelled, resolve, suite_models
 from asel.scenario import Scenario, train_and_test
 from asel.selectors import Baseline, Selector, VirtualBest, all_parts, versions
+from asel.study._loop import Checkpoints, Plan, cross_validate
+from asel.study._results import Results, results_of, scenario_record
 from asel.study._sources import ScenarioLike, checked, open_scenario
 from asel.study._study_file import write_study
 from asel.study._study_record import study_record
+from asel.study.folder._folder import claimed
+from asel.study.folder._work import StoredWork
 from asel.task import Experiment, RepeatedRunsError, make_experiment
 
 

@@ -15,9 +15,9 @@ from asel.common import (
     require,
     unknown,
 )
-from asel.evaluation import Results
-from asel.exchange import llama_data_bytes, llama_model_bytes
 from asel.learners import INSTALL_RPY2
+from asel.llama import llama_data_bytes, llama_model_bytes
+from asel.study._results import Results
 from asel.study._sources import ScenarioLike, experiment_from
 
 # The text "asel" after its length, as R serialises it. Both kinds of export hold it, and are not compressed.

@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Any, Unpack
 
 from asel.common import FIELDS, ExecutionOptions, InputError, PathLike, listing, public, warn
-from asel.evaluation import Results
 from asel.models import ModelLike
 from asel.study._benchmark import benchmark
+from asel.study._results import Results
 from asel.study._sources import open_scenario
 from asel.study._study_file import read_study
 

@@ -10,14 +10,17 @@ import numpy as np
 import pandas as pd
 
 from asel.common import InputError, Option, PathLike, ScoreOptions, listing, public
-from asel.evaluation import PICKS_ON, Evaluation, Fingerprint, Results, claimed, name_hash, results_of
 from asel.importing import Reading, Sheet, TableLike
+from asel.models import Fingerprint, name_hash
 from asel.runtime import Decision, Presolvers, pick_as_json
 from asel.scenario import Split
 from asel.selectors import Selector
 from asel.study._benchmark import run_record
+from asel.study._loop import Evaluation
 from asel.study._picks import picks_sheet, picks_table, schedules_in, without_idle_schedules
+from asel.study._results import Results, results_of
 from asel.study._sources import ScenarioLike, experiment_from
+from asel.study.folder._folder import PICKS_ON, claimed
 from asel.task import Experiment, Task
 
 

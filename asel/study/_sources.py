@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from asel.common import InputError, Option, PathLike, Settings, settings_of
-from asel.exchange import read_llama
+from asel.llama import read_llama
 from asel.scenario import Scenario, as_scenario
 from asel.selectors import Selector, check_model
 from asel.task import Experiment, Task, make_experiment

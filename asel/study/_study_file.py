@@ -10,11 +10,11 @@ from typing import Any
 import tomli_w
 
 from asel.common import FIELDS, InputError, Settings, TomlFile, file_hash, warn, write_text
-from asel.evaluation import RunFolder
 from asel.models import suite_models
 from asel.scenario import is_scenario_name
 from asel.study._sources import open_scenario
 from asel.study._study_record import Study, recorded_split
+from asel.study.folder._folder import RunFolder
 from asel.task import Experiment
 
 STUDY_FILE = "study.toml"

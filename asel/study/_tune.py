@@ -21,14 +21,18 @@ from asel.common import (
     warn,
     write_text,
 )
-from asel.evaluation import Results, RunFolder, StoredWork, claimed, cross_validate, results_of, search_folds
 from asel.jobs import executor
 from asel.models import ModelLike, fingerprint, label_of, resolve
 from asel.selectors import Selector
 from asel.study._benchmark import run_record
+from asel.study._loop import cross_validate
+from asel.study._nested import search_folds
+from asel.study._results import Results, results_of
 from asel.study._sources import ScenarioLike, checked, experiment_from, open_scenario
 from asel.study._study_file import write_study
 from asel.study._study_record import study_record
+from asel.study.folder._folder import RunFolder, claimed
+from asel.study.folder._work import StoredWork
 from asel.tuning import Tuned, is_plain, with_models
 
 

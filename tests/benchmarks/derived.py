@@ -12,10 +12,10 @@ from scipy.stats import rankdata
 from sklearn.cluster import KMeans
 
 from asel.common._settings import Execution, Settings
-from asel.evaluation._loop import cross_validate
-from asel.evaluation._results import results_of
 from asel.jobs._executor import executor
 from asel.models._resolve import resolve
+from asel.study._loop import cross_validate
+from asel.study._results import results_of
 from asel.task import Experiment
 from tests.benchmarks.auto import published_best
 from tests.benchmarks.common import shared, show

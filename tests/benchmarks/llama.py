@@ -6,9 +6,9 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 import asel
-from asel.exchange._export import r_task
 from asel.jobs._process import Server
 from asel.learners.backends._servers import R, call_r
+from asel.llama._export import r_task
 from asel.llama._plan import llama_plan
 from asel.models._resolve import resolve
 from asel.models._suites import SUITES

@@ -192,7 +192,7 @@ def test_repeated_measurements_in_arff_are_averaged(cli, saved, tmp_path):
 @pytest.mark.parametrize("out", ["data.csv", "data.csv/s.asel", "."])
 def test_a_bad_destination_is_refused_before_training(cli, small, tmp_path, out):
     (tmp_path / "data.csv").write_text("precious")
-    model = f"tests.evaluation.faulty.Slow(log={str(tmp_path / 'log')!r})"
+    model = f"tests.study.faulty.Slow(log={str(tmp_path / 'log')!r})"
     assert cli("fit", small, "-m", model, "--out", tmp_path / out).status == 2
     assert not (tmp_path / "log").exists()
 

@@ -6,8 +6,8 @@ import pytest
 
 import asel
 from asel.learners.backends._servers import R
-from asel.llama import _parity
 from asel.runtime._scaling import Scaling
+from asel.study import _parity
 from asel.task import _pricing
 from asel.task._task import Task
 

@@ -6,9 +6,9 @@ from typing import Any
 import pandas as pd
 
 from asel.common import InputError
-from asel.evaluation import read_record, read_results
 from asel.importance.trials._trials import Trials, warn_of_adaptive_sampler
 from asel.importing import read_sheet
+from asel.study import read_record, read_results
 
 
 def from_search(table: pd.DataFrame, settings: dict[str, Any]) -> Trials:

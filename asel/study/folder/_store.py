@@ -18,11 +18,11 @@ from asel.common import (
     warn,
     write_text,
 )
-from asel.evaluation._damage import damaged_rows
-from asel.evaluation._predictions import PREDICTION_COLUMNS
-from asel.evaluation._record import read_record, write_record
-from asel.evaluation._results import RESULT_COLUMNS, Results
 from asel.runtime import pick_as_json
+from asel.study._predictions import PREDICTION_COLUMNS
+from asel.study._results import RESULT_COLUMNS, Results
+from asel.study.folder._damage import damaged_rows
+from asel.study.folder._record import read_record, write_record
 from asel.task import METRICS, group_names
 
 _TEXT = (

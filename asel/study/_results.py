@@ -8,11 +8,11 @@ import numpy as np
 import pandas as pd
 
 from asel.common import Settings, warn
-from asel.evaluation._averages import averaged, averaging_caution, gap_closed
-from asel.evaluation._loop import Evaluation, baseline_decisions
-from asel.evaluation._predictions import PREDICTION_COLUMNS, prediction_rows
 from asel.scenario import folder_count
 from asel.selectors import SingleBest, VirtualBest
+from asel.study._averages import averaged, averaging_caution, gap_closed
+from asel.study._loop import Evaluation, baseline_decisions
+from asel.study._predictions import PREDICTION_COLUMNS, prediction_rows
 from asel.task import METRICS, PAR_FACTOR, Experiment, Task
 
 Numbers = TypeVar("Numbers", np.ndarray, pd.Series)

@@ -15,16 +15,14 @@ import pytest
 
 import asel
 from asel.cli import main
-from asel.evaluation._work import StoredWork
 from asel.learners.backends._servers import WEKA
-from tests.evaluation.faulty import SlowToLoad, Spawning
+from asel.study.folder._work import StoredWork
 from tests.scenarios import random_scenario
+from tests.study.faulty import SlowToLoad, Spawning
 
 
 def slow(**options):
-    return (
-        f"tests.evaluation.faulty.Slow({', '.join(f'{name}={value!r}' for name, value in options.items())})"
-    )
+    return f"tests.study.faulty.Slow({', '.join(f'{name}={value!r}' for name, value in options.items())})"
 
 
 class Started(subprocess.Popen):

@@ -5,7 +5,7 @@ import json
 import zipfile
 from collections import defaultdict
 from collections.abc import Collection
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -13,24 +13,9 @@ from typing import Any
 import numpy as np
 
 from asel.common import file_hash, listing, replacing, shipped, warn, write_text, writing
+from asel.models import Fingerprint
 from asel.selectors import Selector, versions
 from asel.task import Experiment
-
-
-@dataclass(frozen=True)
-class Fingerprint:
-    """Hashes by the name of what they cover.
-
-    Another `definition` is another model. Other `inputs` make the same model compute afresh. `unseen` names
-    something that the model depends on and that cannot be hashed.
-    """
-
-    definition: dict[str, str]
-    inputs: dict[str, str] = field(default_factory=dict)
-    unseen: str | None = None
-    # The user's own modules, whose code it reaches.
-    modules: list[str] = field(default_factory=list)
-
 
 # The files that each of the user's modules was seen to read. It may remember them, and serve another model from memory.
 _read_by_module: defaultdict[str, set[str]] = defaultdict(set)

@@ -1,20 +1,16 @@
 """run.json: what a folder's results were made from."""
 
-import hashlib
 import json
 from pathlib import Path
 from typing import Any
 
 from asel.common import InputError, open_text, write_text
+from asel.models import name_hash
 
 RECORD = "run.json"
 FORMAT = 3
 _PARTS = {"format": int, "kind": str, "settings": dict, "scenarios": dict, "models": dict, "versions": dict}
 _BASELINES = ("vbs", "sbs-count", "sbs-par10", "sbs-successes", "sbs-mean")
-
-
-def name_hash(name: str) -> str:
-    return hashlib.sha256(name.encode()).hexdigest()[:16]
 
 
 def _from_format_1(record: dict[str, Any]) -> dict[str, Any]:

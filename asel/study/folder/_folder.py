@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from asel.common import FIELDS, InputError, Option, listing, locked, warn, writing
-from asel.evaluation._record import RECORD, read_record, write_record
-from asel.evaluation._results import Results
-from asel.evaluation._store import sound_results, without_rows, write_results
 from asel.selectors import version_changes
+from asel.study._results import Results
+from asel.study.folder._record import RECORD, read_record, write_record
+from asel.study.folder._store import sound_results, without_rows, write_results
 
 Record = dict[str, Any]
 # Scored picks are defined scenario by scenario, under names that begin so.

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from asel.evaluation._averages import averaged, gap_closed
+from asel.study._averages import averaged, gap_closed
 from asel.task import METRICS
 
 _PLACE = ["repetition", "fold", "instance_id"]

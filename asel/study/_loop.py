@@ -6,10 +6,10 @@ from itertools import product
 from typing import NamedTuple
 
 from asel.common import FitError, warn
-from asel.evaluation._work import StoredWork
 from asel.jobs import Executor, Job, Reply, progress_bar, resumed
 from asel.runtime import Decision
 from asel.selectors import Baseline, Selector, decide, model_jobs
+from asel.study.folder._work import StoredWork
 from asel.task import Experiment
 
 # Each experiment with its models by label.

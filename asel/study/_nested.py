@@ -7,10 +7,10 @@ from typing import Self
 
 import pandas as pd
 
-from asel.evaluation._loop import Evaluation
-from asel.evaluation._work import StoredWork
 from asel.jobs import Executor, progress_bar
 from asel.selectors import Selector, Wrapper
+from asel.study._loop import Evaluation
+from asel.study.folder._work import StoredWork
 from asel.task import Experiment, Task
 from asel.tuning import Place, Search, Trial, best_trial, rows_key, train_with
 

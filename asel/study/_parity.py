@@ -22,17 +22,28 @@ from asel.common import (
     warn,
     write_text,
 )
-from asel.evaluation import Evaluation, claimed, cross_validate, prediction_rows, write_record
-from asel.exchange import r_task
 from asel.jobs import Executor, Reply, executor, progress_bar
 from asel.learners import WekaLearner, call_r
-from asel.llama._compare import Difference, LlamaRun, compare_with_llama, least_share
-from asel.llama._defects import known_defect, repair_note
-from asel.llama._plan import Plan, llama_plan
+from asel.llama import (
+    Difference,
+    LlamaRun,
+    Plan,
+    compare_with_llama,
+    known_defect,
+    least_share,
+    llama_plan,
+    r_task,
+    repair_note,
+)
 from asel.models import ModelLike, labelled, resolve, suite_models
 from asel.scenario import Scenario
 from asel.selectors import Baseline, Joint, Selector, all_parts, model_jobs
-from asel.study import ScenarioLike, checked, experiment_from, run_record
+from asel.study._benchmark import run_record
+from asel.study._loop import Evaluation, cross_validate
+from asel.study._predictions import prediction_rows
+from asel.study._sources import ScenarioLike, checked, experiment_from
+from asel.study.folder._folder import claimed
+from asel.study.folder._record import write_record
 from asel.task import Experiment
 
 _COLUMNS = (

@@ -1,5 +1,0 @@
-"""Tasks and picks, to R and back, in the forms that LLAMA uses."""
-
-import lazy_loader
-
-__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,0 +1,3 @@
+"""The run folder: its record, its tables and its finished work."""
+
+__all__: list[str] = []
