@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 import asel
-from tests.benchmarks.common import shared, show
+from benchmarks.common import shared, show
 from tests.importance.test_features_and_steps import false_alarms
 from tests.importance.test_ped_anova import (
     TWO_OPTIMA,

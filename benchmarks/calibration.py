@@ -8,8 +8,8 @@ import pandas as pd
 from asel.deploy._reasons import reasons
 from asel.selectors._training import train
 from asel.selectors.auto._auto import Auto
-from tests.benchmarks.auto import WITH_FOLDERS, published_best
-from tests.benchmarks.common import shared, show
+from benchmarks.auto import WITH_FOLDERS, published_best
+from benchmarks.common import shared, show
 from tests.scenarios import experiment_of
 
 

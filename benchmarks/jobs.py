@@ -2,7 +2,7 @@
 
 from concurrent.futures import ThreadPoolExecutor
 
-from tests.benchmarks.common import measured, shared, show
+from benchmarks.common import measured, shared, show
 
 
 def seconds(jobs):

@@ -1,4 +1,4 @@
-"""Shared by the benchmarks, which are run as `python -m tests.benchmarks.NAME`."""
+"""Shared by the benchmarks, which are run as `python -m benchmarks.NAME`."""
 
 import os
 import subprocess

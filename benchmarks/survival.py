@@ -6,7 +6,7 @@ from sksurv.util import Surv
 
 from asel.learners.native._grower import Rules
 from asel.learners.native._survival import survival_forest
-from tests.benchmarks.common import shared, show
+from benchmarks.common import shared, show
 from tests.scenarios import experiment_of
 
 

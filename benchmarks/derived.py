@@ -17,8 +17,8 @@ from asel.models._resolve import resolve
 from asel.study._loop import cross_validate
 from asel.study._results import results_of
 from asel.task import Experiment
-from tests.benchmarks.auto import published_best
-from tests.benchmarks.common import shared, show
+from benchmarks.auto import published_best
+from benchmarks.common import shared, show
 from tests.scenarios import task_of
 
 KINDS = (

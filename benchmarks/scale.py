@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from asel.models._suites import BASELINES
-from tests.benchmarks.common import measured, show
+from benchmarks.common import measured, show
 from tests.scenarios import write_scenario
 
 

@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 
 import asel
-from tests.benchmarks.common import show
+from benchmarks.common import show
 
 EXAMPLE = Path(__file__).parents[2] / "scenarios" / "sat-portfolio"
 ANSWERED = (10, 20, 30)

@@ -13,8 +13,8 @@ import asel
 from asel.analysis._compare import across_scenarios
 from asel.analysis._evidence import Evidence
 from asel.analysis._losses import Losses, losses_of
+from benchmarks.common import shared, show
 from tests.analysis.test_compare import made_up
-from tests.benchmarks.common import shared, show
 
 TRIALS = int(os.environ.get("TRIALS", 300))
 SCENARIOS = ("SAT11-HAND", "MAXSAT12-PMS", "SAT12-HAND", "ASP-POTASSCO", "MAXSAT19-UCMS", "OPENML-WEKA-2017")

@@ -9,7 +9,7 @@ import numpy as np
 
 import asel
 from asel.models._suites import BASELINES
-from tests.benchmarks.common import measured, shared, show
+from benchmarks.common import measured, shared, show
 
 
 def cpu_and_memory(*arguments):

@@ -1,7 +1,7 @@
 """asel beside the rows of ASlib's 2014 table that LLAMA still reproduces, as Markdown."""
 
 import asel
-from tests.benchmarks.common import reference, shared
+from benchmarks.common import reference, shared
 
 if __name__ == "__main__":
     print(

@@ -9,7 +9,7 @@ import time
 from pathlib import Path
 
 from asel.common._limits import LIMITS
-from tests.benchmarks.common import show
+from benchmarks.common import show
 from tests.scenarios import random_scenario
 
 KEYS = "@ATTRIBUTE instance_id STRING\n@ATTRIBUTE repetition NUMERIC\n"

@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 
 import asel
-from tests.benchmarks.common import show
+from benchmarks.common import show
 from tests.solvers.portfolios import solver, write_portfolio
 
 # A scripted solver spins until its own clock shows this.

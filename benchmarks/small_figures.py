@@ -6,8 +6,8 @@ import timeit
 import numpy as np
 
 import asel
+from benchmarks.common import shared, show
 from tests.analysis.test_compare import rejections
-from tests.benchmarks.common import shared, show
 
 
 def power():

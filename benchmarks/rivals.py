@@ -13,8 +13,8 @@ import numpy as np
 import pandas as pd
 
 import asel
-from tests.benchmarks.auto import published_best
-from tests.benchmarks.common import shared, show
+from benchmarks.auto import published_best
+from benchmarks.common import shared, show
 
 # asf's own default is a minute a fold.
 ASPEED_SECONDS = 5

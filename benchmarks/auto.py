@@ -10,7 +10,7 @@ import time
 import pandas as pd
 
 import asel
-from tests.benchmarks.common import reference, shared, show
+from benchmarks.common import reference, shared, show
 
 SEEDS = int(os.environ.get("SEEDS", 3))
 WITH_FOLDERS = ("ASP-POTASSCO", "MAXSAT12-PMS", "MAXSAT19-UCMS", "SAT11-HAND", "SAT11-INDU", "SAT12-HAND")
