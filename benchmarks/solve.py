@@ -13,7 +13,7 @@ import numpy as np
 import asel
 from benchmarks.common import show
 
-EXAMPLE = Path(__file__).parents[2] / "scenarios" / "sat-portfolio"
+EXAMPLE = Path(__file__).parents[1] / "scenarios" / "sat-portfolio"
 ANSWERED = (10, 20, 30)
 
 

@@ -103,7 +103,7 @@ class _CpuGuard:
 
     def __init__(self, portfolio: Portfolio, log: Log, pieces: Iterable[Piece]) -> None:
         self._is_allowed, self._log = portfolio.mixed_cpus, log
-        self._cpus = {run.cpu for run in map(log.load, pieces) if run}
+        self._cpus = {stored.value.cpu for stored in map(log.load, pieces) if stored}
 
     def check(self, piece: Piece, run: Run) -> None:
         is_new = run.cpu not in self._cpus

@@ -28,7 +28,7 @@ def _hash(*parts: object) -> str:
 @cache
 def _asels_own_code() -> str:
     """Its version number does not change with every commit."""
-    files = [*Path(__file__).parents[1].rglob("*.py"), *shipped("r_bridge").glob("inst/server/*.R")]
+    files = [*Path(__file__).parents[2].rglob("*.py"), *shipped("r_bridge").glob("inst/server/*.R")]
     return _hash(*sorted(map(file_hash, files)))
 
 
