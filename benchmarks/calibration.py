@@ -9,8 +9,7 @@ from asel.deploy._reasons import reasons
 from asel.selectors._training import train
 from asel.selectors.auto._auto import Auto
 from benchmarks.auto import WITH_FOLDERS, published_best
-from benchmarks.common import shared, show
-from tests.scenarios import experiment_of
+from benchmarks.common import experiment_of, shared, show
 
 
 def measured(name, groups):

@@ -10,13 +10,36 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
+import tomli_w
 
 import asel
 from benchmarks.common import show
-from tests.solvers.portfolios import solver, write_portfolio
 
-# A scripted solver spins until its own clock shows this.
+# The solver spins until its own clock shows the seconds that the instance holds.
 SECONDS = (0.05, 0.2, 1.0)
+SOLVER = """
+import sys, time
+seconds = float(open(sys.argv[1]).read())
+while time.process_time() < seconds:
+    pass
+"""
+
+
+def write_portfolio(folder, commands, seconds):
+    """A portfolio with a solver for each command, one quick step, and an instance for each of the seconds."""
+    (folder / "in").mkdir(parents=True)
+    for number, each in enumerate(seconds):
+        (folder / "in" / str(number)).write_text(str(each))
+    (folder / "spin.py").write_text(SOLVER)
+    (folder / "step.sh").write_text("""echo '{"size": 1}'""")
+    portfolio = {
+        "instances": "in/*",
+        "cutoff": 3,
+        "solvers": {name: {"command": command} for name, command in commands.items()},
+        "features": {"size": {"command": "sh step.sh {instance}"}},
+    }
+    (folder / "p.toml").write_text(tomli_w.dumps(portfolio))
+    return folder / "p.toml"
 
 
 @contextmanager
@@ -31,13 +54,11 @@ def rivals(count):
 
 
 def accuracy(folder, machine):
-    truths = {f"{number}.json": SECONDS[number % 3] for number in range(12)}
-    wrapped = solver("plain", command="sh -c '\"$@\"; exit $?' sh " + solver("plain")["command"])
-    solvers = {"plain": solver("plain"), "wrapped": wrapped}
-    portfolio = write_portfolio(folder, solvers, {name: {"plain": truths[name]} for name in truths}, cutoff=3)
-    runs = asel.collect(portfolio, folder / "out").runs
+    plain = "{python} -S -E spin.py {instance}"
+    commands = {"plain": plain, "wrapped": f"""sh -c '"$@"; exit $?' sh {plain}"""}
+    runs = asel.collect(write_portfolio(folder, commands, SECONDS * 4), folder / "out").runs
     assert (runs["runstatus"] == "ok").all()
-    truth = runs["instance_id"].str.removeprefix("in/").map(truths).astype(float)
+    truth = np.array([float((folder / name).read_text()) for name in runs["instance_id"]])
     for seconds, errors in (runs["runtime"] - truth).groupby(truth):
         yield {"machine": machine, "true seconds": seconds, "largest error in ms": 1000 * errors.abs().max()}
 
@@ -47,12 +68,7 @@ def overhead(folder):
     program, seconds = shutil.which("true"), {}
     for count in (10, 210):
         own = folder / str(count)
-        solvers = {name: {"command": f"{program} {{instance}}"} for name in "abcde"}
-        portfolio = write_portfolio(own, solvers, count)
-        portfolio.write_text(
-            portfolio.read_text().replace("{python} -S -E scripted.py features", "sh step.sh")
-        )
-        (own / "step.sh").write_text("echo '{\"size\": 1}'")
+        portfolio = write_portfolio(own, dict.fromkeys("abcde", f"{program} {{instance}}"), range(count))
         start = time.perf_counter()
         asel.collect(portfolio, own / "out")
         seconds[count] = time.perf_counter() - start

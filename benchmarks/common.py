@@ -7,9 +7,12 @@ import time
 import warnings
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 import asel
+from asel.common._settings import Settings
+from asel.task import make_experiment
 
 warnings.simplefilter("ignore", asel.AselWarning)
 
@@ -22,6 +25,19 @@ def shared(*parts):
 
 def reference(name):
     return pd.read_csv(shared("reference", name))
+
+
+def experiment_of(folder, **options):
+    return make_experiment(asel.read_scenario(folder), Settings(**options))
+
+
+def generate(folder, count):
+    """Writes a scenario with 100 features and 20 algorithms, whose runtimes hang on five of the features."""
+    rng = np.random.default_rng(0)
+    features = rng.normal(size=(count, 100)).round(5)
+    exponents = 3 + features[:, :5] @ rng.normal(size=(5, 20)) + rng.normal(size=(count, 20)) / 2
+    runtimes = np.minimum(np.exp(exponents).round(3), 100)
+    asel.import_scenario(runtimes, features, cutoff=100, out=folder)
 
 
 def measured(*arguments):

@@ -18,8 +18,7 @@ from asel.study._loop import cross_validate
 from asel.study._results import results_of
 from asel.task import Experiment
 from benchmarks.auto import published_best
-from benchmarks.common import shared, show
-from tests.scenarios import task_of
+from benchmarks.common import experiment_of, shared, show
 
 KINDS = (
     "fresh folds",
@@ -53,7 +52,7 @@ def derived(task, kind, seed):
 
 def cases(aside):
     for position, name in enumerate([*published_best().index, "SAT20-MAIN"]):
-        task = task_of(shared("aslib", name))
+        task = experiment_of(shared("aslib", name)).task
         for number, kind in enumerate(KINDS):
             if ((position + number) % 3 == 0) == aside:
                 yield kind, derived(task, kind, 10 * position + number)

@@ -14,7 +14,6 @@ from asel.analysis._compare import across_scenarios
 from asel.analysis._evidence import Evidence
 from asel.analysis._losses import Losses, losses_of
 from benchmarks.common import shared, show
-from tests.analysis.test_compare import made_up
 
 TRIALS = int(os.environ.get("TRIALS", 300))
 SCENARIOS = ("SAT11-HAND", "MAXSAT12-PMS", "SAT12-HAND", "ASP-POTASSCO", "MAXSAT19-UCMS", "OPENML-WEKA-2017")
@@ -95,6 +94,13 @@ def on_one_scenario(populations):
         yield {"design": design, **rates.mean(), **lowest}
 
 
+def with_means(means):
+    """A scenario of one instance, on which each model has its mean."""
+    models = pd.DataFrame([means])
+    ends = pd.DataFrame({"vbs": [means.min()], "sbs": [means[0]]})
+    return Losses({"maximize": False, "metric": "performance"}, models, ends, pd.Series([1.0]), None, {})
+
+
 def on_several_scenarios():
     rng = np.random.default_rng(0)
     for count in (4, 8, 20):
@@ -102,8 +108,8 @@ def on_several_scenarios():
             trials = []
             for _ in range(2 * TRIALS):
                 # Rounding makes ties.
-                means = rng.normal(size=(count, models, 1)).round(1)
-                found = across_scenarios({n: made_up(dict(enumerate(row))) for n, row in enumerate(means)})
+                means = rng.normal(size=(count, models)).round(1)
+                found = across_scenarios({n: with_means(row) for n, row in enumerate(means)})
                 trials.append(
                     {"Friedman": found.friedman_p <= 0.05, "any pair": found.pairs["p_holm"].min() <= 0.05}
                 )

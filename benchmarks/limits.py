@@ -9,8 +9,7 @@ import time
 from pathlib import Path
 
 from asel.common._limits import LIMITS
-from benchmarks.common import show
-from tests.scenarios import random_scenario
+from benchmarks.common import generate, show
 
 KEYS = "@ATTRIBUTE instance_id STRING\n@ATTRIBUTE repetition NUMERIC\n"
 
@@ -73,7 +72,8 @@ if __name__ == "__main__":
     rows = []
     with tempfile.TemporaryDirectory() as scratch:
         for name, lines in CASES:
-            folder = random_scenario(Path(scratch, "s"))
+            folder = Path(scratch, "s")
+            generate(folder, 60)
             with (folder / name).open("w") as stream:
                 stream.writelines(lines)
             rows.append(refusal(folder, name))

@@ -12,8 +12,7 @@ from asel.llama._export import r_task
 from asel.llama._plan import llama_plan
 from asel.models._resolve import resolve
 from asel.models._suites import SUITES
-from benchmarks.common import measured, shared, show
-from tests.scenarios import experiment_of
+from benchmarks.common import experiment_of, measured, shared, show
 
 COUNTERPARTS = [name for name in SUITES["python"] if name.startswith("py.")]
 WEKA = [name for name in SUITES["aslib-2014"] if name.startswith("weka.")]

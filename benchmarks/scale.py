@@ -4,26 +4,8 @@ import sys
 import tempfile
 from pathlib import Path
 
-import numpy as np
-
 from asel.models._suites import BASELINES
-from benchmarks.common import measured, show
-from tests.scenarios import write_scenario
-
-
-def generate(folder, count):
-    rng = np.random.default_rng(0)
-    x = rng.normal(size=(count, 100)).round(5)
-    times = np.exp(3 + x[:, :5] @ rng.normal(size=(5, 20)) + rng.normal(size=(count, 20)) / 2).round(3)
-    names = [f"i{number}" for number in range(count)]
-    runs = {
-        name: {f"a{a}": time if time < 100 else (100, "timeout") for a, time in enumerate(row)}
-        for name, row in zip(names, times.tolist(), strict=True)
-    }
-    write_scenario(
-        folder, runs, dict(zip(names, x.tolist(), strict=True)), folds=[n % 10 + 1 for n in range(count)]
-    )
-
+from benchmarks.common import generate, measured, show
 
 if __name__ == "__main__":
     import multiprocessing

@@ -6,8 +6,22 @@ import timeit
 import numpy as np
 
 import asel
+from asel.analysis._losses import losses_of
+from asel.analysis._statistics import sign_flip_test
 from benchmarks.common import shared, show
-from tests.analysis.test_compare import rejections
+
+
+def rejections(results, trials, resamples, gain=0.0):
+    """The share of trials called significant, when two models' results are swapped on random instances.
+
+    With `gain`, the swaps favour the first model by that much PAR10 on average.
+    """
+    (losses,) = losses_of(results).values()
+    difference = losses.models.diff(axis=1).iloc[:, 1].abs().to_numpy()
+    favoured = np.random.default_rng(0).random((len(difference), trials)) < 0.5 + gain / difference.mean() / 2
+    return np.mean(
+        sign_flip_test(np.where(favoured, 1, -1) * difference[:, None], 1, resamples).values <= 0.05
+    )
 
 
 def power():

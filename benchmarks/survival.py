@@ -6,8 +6,7 @@ from sksurv.util import Surv
 
 from asel.learners.native._grower import Rules
 from asel.learners.native._survival import survival_forest
-from benchmarks.common import shared, show
-from tests.scenarios import experiment_of
+from benchmarks.common import experiment_of, shared, show
 
 
 def distances(experiment, algorithm):

@@ -14,7 +14,7 @@ import pytest
 
 import asel
 from asel.cli._app import app
-from tests.latex import compile_table
+from tests.helpers.programs import compile_table
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

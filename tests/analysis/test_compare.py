@@ -13,39 +13,25 @@ import asel
 from asel.analysis._compare import across_scenarios, within_scenario
 from asel.analysis._findings import findings_of
 from asel.analysis._intervals import ratio_intervals
-from asel.analysis._losses import Losses, losses_of
 from asel.analysis._statistics import friedman_test, holm, sign_flip_test
 from asel.report._verdicts import scenario_verdict
+from tests.analysis.losses import made_up
 from tests.scenarios import random_scenario, write_scenario
 
 
-def made_up(models, maximize=False):
-    """Losses with equal weights, in which the first model is also the single best."""
-    table = pd.DataFrame(models, dtype=float)
-    best = table.max(axis=1) if maximize else table.min(axis=1)
-    ends = pd.DataFrame({"vbs": best, "sbs": table.iloc[:, 0]})
-    weights = pd.Series(1 / len(table), table.index)
-    return Losses({"maximize": maximize, "metric": "performance"}, table, ends, weights, None, {})
+def test_a_true_null_is_rarely_rejected_and_a_real_gain_is_found():
+    """benchmarks/small_figures.py measures both on real runs."""
+    rng = np.random.default_rng(0)
+    # As with PAR10, a few instances hold most of the difference.
+    sizes = rng.lognormal(0, 1.5, (300, 1))
+    draws = rng.random((300, 1000))
 
+    def rejected(chance_of_winning):
+        differences = np.where(draws < chance_of_winning, sizes, -sizes)
+        return np.mean(sign_flip_test(differences, 1, 999).values <= 0.05)
 
-def rejections(results, trials, resamples, gain=0.0):
-    """The share of trials called significant, when two models' results are swapped on random instances.
-
-    With `gain`, the swaps favour the first model by that much PAR10 on average.
-    """
-    (losses,) = losses_of(results).values()
-    difference = losses.models.diff(axis=1).iloc[:, 1].abs().to_numpy()
-    favoured = np.random.default_rng(0).random((len(difference), trials)) < 0.5 + gain / difference.mean() / 2
-    return np.mean(
-        sign_flip_test(np.where(favoured, 1, -1) * difference[:, None], 1, resamples).values <= 0.05
-    )
-
-
-@pytest.mark.parametrize("split", [None, "kfold(k=3, repeats=5)"])
-def test_true_null_hypotheses_are_rarely_rejected(shared, split):
-    results = asel.benchmark(shared / "aslib/SAT11-HAND", ["py.classif.rpart", "py.regr.lm"], split=split)
-    assert rejections(results, 1000, 999) <= 0.07
-    assert rejections(results, 1000, 999, gain=4000) > 0.8
+    assert 0.03 <= rejected(0.5) <= 0.07
+    assert rejected(0.8) > 0.8
 
 
 def test_repeating_the_same_results_adds_no_evidence(small):

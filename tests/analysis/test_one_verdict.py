@@ -8,7 +8,7 @@ import asel
 from asel.analysis import Evidence, Losses, across_scenarios, findings_of, main_table, within_scenario
 from asel.plots._ranks import cliques
 from asel.report._verdicts import scenario_verdict
-from tests.analysis.test_compare import made_up
+from tests.analysis.losses import made_up
 
 
 def heavy_tailed(seed, groups=None):

@@ -8,7 +8,7 @@ from hypothesis.extra.numpy import arrays
 
 import asel
 from asel.analysis._portfolio import shapley_values
-from tests.llama.test_exchange import r
+from tests.helpers.programs import r
 from tests.scenarios import random_scenario
 
 

@@ -5,8 +5,8 @@ from matplotlib.figure import Figure
 import asel
 from asel.analysis._labels import short_labels
 from asel.plots._ranks import cliques
-from tests.importing.test_import import HOSTILE
-from tests.latex import compile_table
+from tests.helpers.names import HOSTILE
+from tests.helpers.programs import compile_table
 from tests.scenarios import random_scenario
 
 MODELS = ["vbs", "sbs-cv", "py.regr.randomForest(ntree=5)", "py.regr.randomForest(ntree=6)"]

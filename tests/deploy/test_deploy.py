@@ -1,6 +1,5 @@
 import inspect
 import json
-import zipfile
 from pathlib import Path
 
 import numpy as np
@@ -9,7 +8,9 @@ import pytest
 
 import asel
 from asel.models._suites import SUITES
-from tests.cli.test_run import python
+from tests.helpers.fitted import rewritten
+from tests.helpers.programs import python
+from tests.helpers.selectors import Lowest
 from tests.scenarios import random_scenario, write_arff
 
 HERE = Path(__file__).parent
@@ -28,24 +29,6 @@ STORAGE = {
     "parallel(cores=2):py.regr.lm": "arrays",
     "parallel(cores=2):multi-output:sklearn.ExtraTreesRegressor(n_estimators=5)": "refit",
 }
-
-
-class Lowest(asel.Selector):
-    def fit(self, task):
-        self.mean_ = task.loss.mean(axis=0)
-        return self
-
-    def scores(self, features):
-        return np.tile(-self.mean_, (len(features), 1))
-
-
-def rewritten(path, change):
-    with zipfile.ZipFile(path) as archive:
-        members = {name: archive.read(name) for name in archive.namelist()}
-    members["asel.json"] = change(members["asel.json"].decode())
-    with zipfile.ZipFile(path, "w") as archive:
-        for name, content in members.items():
-            archive.writestr(name, content)
 
 
 @pytest.fixture

@@ -9,17 +9,9 @@ import pytest
 
 import asel
 from asel.importing import MISSING
-from tests.deploy.test_deploy import Lowest, rewritten
+from tests.helpers.fitted import by_category, rewritten
+from tests.helpers.selectors import Lowest
 from tests.scenarios import random_scenario, write_arff
-
-
-def by_category(cells, winners):
-    """A selector for data in which each cell of the categorical feature x has its winner."""
-    cells, winners = list(cells) * 10, np.array(list(winners) * 10)
-    ids = [f"i{number}" for number in range(len(cells))]
-    runs = pd.DataFrame({name: np.where(winners == name, 1.0, 50) for name in sorted(set(winners))}, ids)
-    features = pd.DataFrame({"x": cells}, ids, dtype=object)
-    return asel.fit(asel.import_scenario(runs, features, cutoff=100, categorical="x"), "py.regr.lm")
 
 
 def by_number():

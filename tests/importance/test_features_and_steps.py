@@ -2,7 +2,6 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-import pytest
 
 import asel
 from tests.scenarios import edit, random_scenario
@@ -13,20 +12,16 @@ def with_features(scenario, columns):
     return replace(scenario, features=scenario.features.join(extra))
 
 
-def false_alarms(scenario, runs, permutations):
-    alarms = 0
-    for seed in range(runs):
-        noise = np.random.default_rng(seed).normal(size=(20, len(scenario.instances)))
-        noisy = with_features(scenario, {f"noise{n}": column for n, column in enumerate(noise)})
-        table = asel.feature_importance(noisy, all_features=True, seed=seed, permutations=permutations)
-        alarms += (table["p_value"][table["feature"].str.startswith("noise")] <= 0.05).any()
-    return alarms
+def test_among_many_features_of_noise_none_is_significant(small):
+    """benchmarks/importance.py measures the rate of false alarms."""
+    noise = np.random.default_rng(0).normal(size=(100, 60))
+    noisy = with_features(asel.read_scenario(small), {f"noise{n}": column for n, column in enumerate(noise)})
+    table = asel.feature_importance(noisy, all_features=True, permutations=199)
+    assert set(table["feature"][table["p_value"] <= 0.05]) == {"f0"}
 
 
-@pytest.mark.parametrize("name", ["SAT11-HAND", "QBF-2011"])
-def test_noise_is_rarely_significant_and_a_planted_feature_comes_first(shared, name):
-    scenario = asel.read_scenario(shared / "aslib" / name)
-    assert false_alarms(scenario, 30, 99) <= 3
+def test_a_planted_feature_comes_first(shared):
+    scenario = asel.read_scenario(shared / "aslib/SAT11-HAND")
     algorithm = asel.feature_importance(scenario, permutations=19)["algorithm"][0]
     par10 = asel.benchmark(scenario, "sbs-par10").predictions.set_index("instance_id")["par10"]
     own = scenario.runs.query(f"algorithm == {algorithm!r}").set_index("instance_id")

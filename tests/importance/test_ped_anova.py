@@ -8,13 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import asel
+from tests.importance.trials import quadratic
 
 optuna.logging.set_verbosity(optuna.logging.ERROR)
-
-
-def quadratic(count, seed=0):
-    x = pd.DataFrame(np.random.default_rng(seed).uniform(-5, 5, (count, 2)), columns=["x0", "x1"])
-    return x, x.x0**2 + 25 * x.x1**2
 
 
 def two_optima(count, seed=0):
@@ -23,23 +19,6 @@ def two_optima(count, seed=0):
 
 
 TWO_OPTIMA = [(0.1, 1.0, [0.22, 0.34, 0.44]), (0.02, 0.2, [0.15, 0.33, 0.52])]
-
-
-def study_of(x, loss, low, high):
-    distributions = {name: optuna.distributions.FloatDistribution(low, high) for name in x}
-    study = optuna.create_study(sampler=optuna.samplers.RandomSampler())
-    study.add_trials(
-        optuna.trial.create_trial(params=params, distributions=distributions, value=value)
-        for params, value in zip(x.to_dict("records"), loss, strict=True)
-    )
-    return study
-
-
-def optunas(study, top, region):
-    if "region_quantile" not in inspect.signature(optuna.importance.PedAnovaImportanceEvaluator).parameters:
-        pytest.skip("This Optuna's own PED-ANOVA has no region.")
-    evaluator = optuna.importance.PedAnovaImportanceEvaluator(target_quantile=top, region_quantile=region)
-    return pd.Series(optuna.importance.get_param_importances(study, evaluator=evaluator)).sort_index()
 
 
 def test_the_quadratic():
@@ -61,9 +40,18 @@ def test_several_optima(top, region, truth, method):
 @pytest.mark.filterwarnings("ignore:.*experimental")
 @pytest.mark.parametrize(("top", "region", "tolerance"), [(0.1, 1.0, 0.02), (0.02, 0.2, 0.05)])
 def test_agreement_with_optuna(top, region, tolerance):
-    study = study_of(*quadratic(10_000), -5, 5)
-    ours = asel.hyperparameter_importance(study, top=top, region=region)["share"].sort_index()
-    np.testing.assert_allclose(ours, optunas(study, top, region), atol=tolerance)
+    evaluator = optuna.importance.PedAnovaImportanceEvaluator
+    if "region_quantile" not in inspect.signature(evaluator).parameters:
+        pytest.skip("This Optuna's own PED-ANOVA has no region.")
+    x, loss = quadratic(10_000)
+    ranges = dict.fromkeys(x, optuna.distributions.FloatDistribution(-5, 5))
+    study = optuna.create_study(sampler=optuna.samplers.RandomSampler())
+    for params, value in zip(x.to_dict("records"), loss, strict=True):
+        study.add_trial(optuna.trial.create_trial(params=params, distributions=ranges, value=value))
+    theirs = evaluator(target_quantile=top, region_quantile=region)
+    expected = optuna.importance.get_param_importances(study, evaluator=theirs)
+    ours = asel.hyperparameter_importance(study, top=top, region=region)["share"]
+    assert ours.to_dict() == pytest.approx(expected, abs=tolerance)
 
 
 def test_a_decisive_category():
@@ -151,43 +139,9 @@ def test_ids_and_timestamps_are_left_out_with_a_word(cli, tmp_path):
     assert "<svg" in (tmp_path / "f.svg").read_text()
 
 
-def with_idle_parameter(count, seed=0):
-    rng = np.random.default_rng(seed)
-    x = pd.DataFrame({"a": rng.random(count), "idle": rng.random(count), "kind": rng.integers(4, size=count)})
-    return x, np.sin(12 * x.a) ** 2 + 0.3 * x.kind + rng.normal(0, 0.1, count)
-
-
-def true_importances(make, top, region):
-    """By counting two million trials in 400 cells, each trial against the others in its cell."""
-    x, loss = make(2_000_000, 10**6)
-    in_region, in_top = loss <= loss.quantile(region), loss <= loss.quantile(top)
-    found = {}
-    for name in x:
-        by_cell = in_top[in_region].groupby(pd.cut(x[name][in_region], 400, labels=False))
-        tops, trials = by_cell.sum(), by_cell.size()
-        found[name] = (tops * (tops - 1) / (trials - 1)).sum() / trials.sum() - (top / region) ** 2
-    return pd.Series(found).mask(lambda importance: importance < 1e-5, 0)
-
-
-def coverage(make, count, top, region, samples):
-    """For each parameter, how often its intervals hold the truth, and the mean width of the share's."""
-    truth = true_importances(make, top, region)
-    rows = []
-    for seed in range(samples):
-        table = asel.ped_anova(*make(count, seed), top, region, seed=seed).loc[truth.index]
-        found = {
-            "importance": truth.between(table["importance_low"], table["importance_high"]),
-            "share": (truth / truth.sum()).between(table["share_low"], table["share_high"]),
-            "width": table["share_high"] - table["share_low"],
-        }
-        rows.append(pd.DataFrame(found, dtype=float))
-    return sum(rows) / samples
-
-
-@pytest.mark.parametrize(
-    ("make", "widest"), [(quadratic, 0.14), (two_optima, 0.42), (with_idle_parameter, 0.45)]
-)
-def test_intervals_hold_the_truth_at_the_size_of_a_default_search(make, widest):
-    found = coverage(make, 300, 0.1, 1.0, 150)
-    assert found[["importance", "share"]].min(axis=None) >= 0.9
-    assert found["width"].max() < widest
+def test_intervals_hold_the_truth_at_the_size_of_a_default_search():
+    """benchmarks/importance.py measures this on more losses and samples."""
+    samples = pd.DataFrame(asel.ped_anova(*quadratic(300, seed), seed=seed).loc["x1"] for seed in range(40))
+    assert samples.eval("importance_low <= 0.0577 <= importance_high").mean() >= 0.9
+    assert samples.eval("share_low <= 0.942 <= share_high").mean() >= 0.9
+    assert samples.eval("share_high - share_low").mean() < 0.14

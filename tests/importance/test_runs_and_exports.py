@@ -7,8 +7,7 @@ import pandas as pd
 import pytest
 
 import asel
-from tests.importance.test_ped_anova import quadratic
-from tests.importance.test_trial_tables import importance
+from tests.importance.trials import importance, quadratic
 
 SUCCESS, CRASHED = 1, 2
 

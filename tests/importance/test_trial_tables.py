@@ -8,12 +8,7 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.tree import DecisionTreeRegressor
 
 import asel
-from tests.importance.test_ped_anova import quadratic
-
-
-def importance(cli, path, *arguments):
-    run = cli("importance", "hyperparameters", path, *arguments, "--format", "json")
-    return {row["parameter"]: row["share"] for row in json.loads(run.out or "[]")}, run.err
+from tests.importance.trials import importance, quadratic
 
 
 @pytest.mark.parametrize(

@@ -3,12 +3,12 @@ import pandas as pd
 import pytest
 
 import asel
-from tests.llama.test_exchange import r
+from tests.helpers.names import HOSTILE
+from tests.helpers.programs import r
 from tests.scenarios import experiment_of, task_of
 
 RUNS = "instance,a,b\n007,1.5,timeout\n7,100,20.25\nx,3,1000\n"
 FEATURES = "instance,size,kind\n007,2000.5,p\n7,3,p\nx,,p\n"
-HOSTILE = ["<script>", "=1+1", "a_b&c%", 'it\'s, "x"']
 
 
 @pytest.fixture

@@ -6,7 +6,7 @@ import pytest
 import yaml
 
 import asel
-from tests.llama.test_exchange import r
+from tests.helpers.programs import r
 
 IDS = ["a b", "it's", "50%", 'x,"y"', "007", "é/1"]
 NAMES = ["n", "y", "horn %", "1e3", "it's", "null"]

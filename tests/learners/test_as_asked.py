@@ -15,8 +15,8 @@ from asel.models._resolve import resolve
 from asel.models._suites import SUITES
 from asel.selectors._cluster import Cluster
 from asel.tuning._defaults import default_space
+from tests.helpers.selectors import ByThreshold, picked, task_with
 from tests.scenarios import picks, random_scenario, task_of
-from tests.selectors.test_families import ByThreshold, picked, task_with
 
 weka = pytest.mark.weka
 

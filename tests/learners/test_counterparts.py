@@ -12,7 +12,7 @@ from asel.learners.native._forest import RandomForestRegressor
 from asel.learners.native._grower import joined
 from asel.learners.native._rpart import _pruned
 from asel.models._resolve import resolve
-from tests.cli.test_run import python
+from tests.helpers.programs import python
 from tests.scenarios import picks
 
 LEAST = {"lm": 0.99, "naiveBayes": 0.99, "rpart": 0.98, "rpart+weights": 0.98, "ctree": 0.95, "earth": 0.90}

@@ -1,21 +1,13 @@
-import subprocess
-
 import numpy as np
 import pandas as pd
 import pytest
 
 import asel
-from tests.cli.test_run import python
+from tests.helpers.programs import python, r
 from tests.scenarios import edit, experiment_of, random_scenario, task_of
 
 pytestmark = pytest.mark.mlr
 NAMES = ("a b", "a_b", 'it\'s "x"', "żółw")
-
-
-def r(code, *arguments):
-    run = subprocess.run(["Rscript", "-e", code, *map(str, arguments)], capture_output=True, text=True)
-    assert run.returncode == 0, run.stderr
-    return run.stdout
 
 
 @pytest.mark.parametrize("quality", [None, "max"])

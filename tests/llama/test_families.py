@@ -8,8 +8,8 @@ from sklearn.linear_model import LinearRegression
 import asel
 from asel.selectors._censored import schmee_hahn
 from asel.selectors._cluster import Cluster
+from tests.helpers.selectors import ByThreshold, picked, task_with
 from tests.scenarios import picks
-from tests.selectors.test_families import ByThreshold, picked, task_with
 
 AGREE = [
     "classify-pairs:mlr.classif.rpart",

@@ -5,7 +5,7 @@ import pytest
 
 import asel
 from asel.models._suites import SUITES
-from tests.llama.test_exchange import r
+from tests.helpers.programs import r
 
 pytestmark = pytest.mark.llama
 # Six solvers and three folds keep the pairs quick.

@@ -12,9 +12,9 @@ from asel.analysis._failures import costliest_instances, gain_by_stage
 from asel.analysis._findings import findings_of
 from asel.common._spreadsheet import protect, unprotect
 from asel.common._text import table_text
-from tests.importing.test_import import HOSTILE
+from tests.helpers.names import HOSTILE
+from tests.helpers.selectors import Planned
 from tests.scenarios import random_scenario, write_scenario
-from tests.selectors.test_own import Planned
 
 
 @pytest.fixture

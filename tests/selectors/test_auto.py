@@ -8,7 +8,7 @@ import pytest
 import yaml
 
 import asel
-from tests.cli.test_run import python
+from tests.helpers.programs import python
 from tests.scenarios import random_scenario, write_scenario
 
 QUICK = "auto(trees=60)"

@@ -1,32 +1,10 @@
-import numpy as np
 import pytest
-from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.dummy import DummyClassifier, DummyRegressor
 
 from asel.selectors._classify import Classify
 from asel.selectors._cluster import Cluster
 from asel.selectors._regression import Regression
-from asel.selectors._training import train
-from tests.scenarios import task_of, write_scenario
-
-
-class ByThreshold(ClusterMixin, BaseEstimator):
-    def fit(self, X, y=None):
-        return self
-
-    def predict(self, X):
-        return np.digitize(X[:, 0], [0, 2])
-
-
-def task_with(tmp_path, rows, **options):
-    runs = {f"i{n}": dict(zip("abc", row, strict=False)) for n, row in enumerate(rows)}
-    return task_of(write_scenario(tmp_path / "s", runs, {f"i{n}": [n] for n in range(len(rows))}), **options)
-
-
-def picked(selector, task, values):
-    return "".join(
-        task.algorithms[row[0]] for row in train(selector, task).rank(np.array(values, dtype=float)[:, None])
-    )
+from tests.helpers.selectors import ByThreshold, picked, task_with
 
 
 def test_a_tied_label_goes_to_the_best_mean_and_then_to_the_name(tmp_path):

@@ -14,31 +14,8 @@ from asel.selectors import Parallel, Presolve, Regression
 from asel.selectors._ensemble import Vote
 from asel.selectors._training import train
 from asel.tuning import Tuned
+from tests.helpers.selectors import Plain, Planned
 from tests.scenarios import random_scenario
-
-
-class Planned(asel.Selector):
-    takes_raw_features = True
-
-    def __init__(self, slots=(("a", 10), ("b", None)), extra=None):
-        self.slots = slots
-        self.extra = extra
-
-    def fit(self, task):
-        self.steps_ = ["s1"]
-        self.presolvers_ = [("b", 0.5)]
-        self.width_ = len(task.algorithms)
-        return self
-
-    def _train(self):
-        raise AssertionError("This is the user's own helper.")
-
-    def scores(self, features):
-        assert features.shape[1] == 1 and not (features < 0).any()
-        return np.zeros((len(features), self.width_))
-
-    def schedules(self, features):
-        return [self.slots] * (len(features) + (self.extra or 0))
 
 
 def test_steps_presolvers_and_schedules_are_priced(tiny):
@@ -81,20 +58,8 @@ def test_a_bad_schedule_names_its_place(tiny, model, message):
     assert f"tiny, mine, fold 1: {message}" in asel.benchmark(tiny, {"mine": model}).table["error"][0]
 
 
-class Plain(asel.Selector):
-    def __init__(self, k=1):
-        self.k = k
-
-    def fit(self, task):
-        self.means_ = task.loss.mean(axis=0)
-        return self
-
-    def scores(self, features):
-        return np.tile(-self.k * self.means_, (len(features), 1))
-
-
 def test_schedules_pass_through_workers_resuming_scoring_and_files(cli, small, tmp_path):
-    model = "tests.selectors.test_own.Planned"
+    model = "tests.helpers.selectors.Planned"
     first = asel.benchmark(small, model, out=tmp_path / "run", jobs=2)
     again = asel.benchmark(small, model, out=tmp_path / "run")
     assert again.table["seconds"].equals(first.table["seconds"])

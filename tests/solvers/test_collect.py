@@ -12,9 +12,9 @@ import pytest
 import asel
 from asel.solvers._pieces import pieces_of
 from asel.solvers._portfolio import read_portfolio
+from tests.helpers.fitted import selector
 from tests.scenarios import edit
 from tests.solvers.portfolios import eventually, launched, solver, started, survivors, write_portfolio
-from tests.solvers.test_solve import selector
 
 
 def statuses(scenario):

@@ -3,23 +3,12 @@ import sys
 import tracemalloc
 from dataclasses import replace
 
-import numpy as np
 import pytest
 
 import asel
-from asel.runtime._policy import Policy
-from asel.runtime._rules import Fixed
-from asel.runtime._scaling import Column
-from tests.deploy.test_encoder import by_category
+from tests.helpers.fitted import by_category, selector
 from tests.scenarios import random_scenario
 from tests.solvers.portfolios import solver, started, survivors, write_portfolio
-
-
-def selector(schedule, presolvers=(), names=("a", "b", "c")):
-    """It ranks the algorithms in the order of their names."""
-    rule = Fixed(-np.arange(len(names), dtype=float), schedule)
-    policy = Policy(rule, names, np.arange(len(names)), (Column("size"),), None, ("size",), presolvers)
-    return asel.FittedSelector(policy, {"model": "fixed", "scenario": "none"})
 
 
 def solved(tmp_path, behaviours, schedule, presolvers=(), cutoff=2):

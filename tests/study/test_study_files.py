@@ -12,9 +12,9 @@ import asel
 from asel.learners import RpartRegressor
 from asel.selectors import Presolve
 from asel.tuning import Tuned
-from tests.cli.test_run import python
+from tests.helpers.programs import python
+from tests.helpers.selectors import Plain
 from tests.scenarios import edit, random_scenario
-from tests.selectors.test_own import Plain
 
 
 def test_a_folders_study_file_repeats_it_elsewhere(small, tmp_path, monkeypatch):

@@ -1,7 +1,23 @@
+"""Other programs, run to their end."""
+
+import os
 import shutil
 import subprocess
+import sys
 
 import pytest
+
+
+def python(*arguments, **environment):
+    return subprocess.run(
+        [sys.executable, *map(str, arguments)], capture_output=True, text=True, env=os.environ | environment
+    )
+
+
+def r(code, *arguments):
+    run = subprocess.run(["Rscript", "-e", code, *map(str, arguments)], capture_output=True, text=True)
+    assert run.returncode == 0, run.stderr
+    return run.stdout
 
 
 def compile_table(table, folder):
