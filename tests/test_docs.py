@@ -59,7 +59,7 @@ def test_links_lead_somewhere():
 def test_the_reference_is_complete():
     text = (ROOT / "docs/reference.md").read_text()
     assert [name for name in asel.__all__ if f"`{name}`" not in text] == ["__version__"]
-    assert all(f"`asel {command.name}" in text for command in app.registered_commands)
+    assert all(f"`asel {name}" in text for name in app.commands)
 
 
 @pytest.mark.parametrize(

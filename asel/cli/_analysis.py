@@ -1,81 +1,91 @@
 """Commands that analyse portfolios and results."""
 
 from pathlib import Path
-from typing import Annotated, Any
 
-from typer import Argument, Option
+from click import IntRange, argument, option
 
 import asel
-from asel.cli._options import Format, Formatted, RawNames, ScenarioArgument, with_options
+from asel.cli import _options as shared
+from asel.cli._command import Given, command
 from asel.cli._printing import print_table, print_text
+from asel.common import worded_p
+
+_folders = argument("folders", nargs=-1, required=True, type=Path, metavar="DIR...")
+_seed = option("--seed", type=IntRange(min=0), metavar="N", help="The seed of the resampling. Default: 0.")
 
 
-@with_options("measure", "repeated_runs", "cutoff", "algorithms", "drop_unsolved")
-def portfolio(
-    scenario: ScenarioArgument,
-    metric: Annotated[
-        str | None, Option(metavar="par10|performance", help="Default: PAR10, if there is one.")
-    ] = None,
-    style: Formatted = Format.table,
-    raw_names: RawNames = False,
-    **options: Any,
-) -> None:
-    """Each algorithm's contribution, and the best portfolio of each size."""
+@command("portfolio")
+@argument("scenario")
+@option("--metric", metavar="par10|performance", help="Default: PAR10, if there is one.")
+@shared.printing
+@shared.selection
+@shared.repeated_runs
+def portfolio(scenario: str, style: str = "table", raw_names: bool = False, **options: Given) -> None:
+    """Each algorithm's contribution, and the best portfolio of each size.
 
-    print_table(asel.portfolio(scenario, metric=metric, **options), style, raw_names)
-
-
-Folders = Annotated[list[Path], Argument(metavar="DIR...", help="Folders that --out wrote.")]
-Seed = Annotated[int, Option(metavar="N", min=0, help="The seed of the resampling.")]
+    SCENARIO is a folder, or a scenario's name.
+    """
+    print_table(asel.portfolio(scenario, **options), style, raw_names)
 
 
-def table(
-    folders: Folders,
-    metric: Annotated[
-        str, Option(metavar="M", help="Also success, mcp, performance, par10, par2, ...")
-    ] = "gap_closed",
-    seed: Seed = 0,
-    style: Formatted = Format.table,
-    raw_names: RawNames = False,
-) -> None:
-    """Scenarios by models, with the mean and the mean rank."""
-    print_text(asel.table(*folders, metric=metric, seed=seed).text(style, raw_names), style)
+@command("table")
+@_folders
+@option(
+    "--metric", metavar="M", help="Such as success, mcp, performance, par10 or par2. Default: gap_closed."
+)
+@_seed
+@shared.printing
+def table(folders: tuple[Path, ...], style: str = "table", raw_names: bool = False, **options: Given) -> None:
+    """Scenarios by models, with the mean and the mean rank.
+
+    Each DIR is a folder that --out wrote.
+    """
+    main_table = asel.table(*folders, **options)
+    print_text(main_table.text(style, raw_names), style)
 
 
+@command("compare")
+@_folders
+@option("--scenario", metavar="NAME", help="Compare on this scenario alone.")
+@option("--against", metavar="MODEL", help="Test only the pairs with this model, or sbs.")
+@option("--metric", metavar="M", help="Such as par2. Default: PAR10, if there is one.")
+@_seed
+@shared.printing
 def compare(
-    folders: Folders,
-    scenario: Annotated[str | None, Option(metavar="NAME", help="Compare on this scenario alone.")] = None,
-    against: Annotated[
-        str | None, Option(metavar="MODEL", help="Test only the pairs with this model, or sbs.")
-    ] = None,
-    metric: Annotated[
-        str | None, Option(metavar="M", help="Such as par2. Default: PAR10, if there is one.")
-    ] = None,
-    seed: Seed = 0,
-    style: Formatted = Format.table,
-    raw_names: RawNames = False,
+    folders: tuple[Path, ...], style: str = "table", raw_names: bool = False, **options: Given
 ) -> None:
-    """Test whether models really differ: in pairs on one scenario, or by rank on several."""
-    from asel.common import worded_p
+    """Test whether models really differ: in pairs on one scenario, or by rank on several.
 
-    found = asel.compare(*folders, scenario=scenario, against=against, metric=metric, seed=seed)
+    Each DIR is a folder that --out wrote.
+    """
+    found = asel.compare(*folders, **options)
     pairs = found.pairs
-    if "mean_rank" in found.models and style != Format.table:
-        ranks = found.models.set_index("model")["mean_rank"]
-        pairs = pairs.assign(mean_rank=pairs["model"].map(ranks), other_mean_rank=pairs["other"].map(ranks))
-        pairs = pairs.assign(friedman_p=found.friedman_p, friedman_p_is_bound=found.friedman_p_is_bound)
-    if style == Format.table:
+    is_by_rank = "mean_rank" in found.models
+    if style == "table":
         print_table(found.models, style)
-        friedman = worded_p(found.friedman_p, found.friedman_p_is_bound)
-        print(f"\nFriedman test: {friedman}\n" if "mean_rank" in found.models else "")
+        print()
+        if is_by_rank:
+            print(f"Friedman test: {worded_p(found.friedman_p, found.friedman_p_is_bound)}\n")
+    elif is_by_rank:
+        # A program gets one table, so that holds the ranks and the test too.
+        ranks = found.models.set_index("model")["mean_rank"]
+        pairs = pairs.assign(
+            mean_rank=pairs["model"].map(ranks),
+            other_mean_rank=pairs["other"].map(ranks),
+            friedman_p=found.friedman_p,
+            friedman_p_is_bound=found.friedman_p_is_bound,
+        )
     print_table(pairs, style, raw_names)
 
 
-def report(
-    folder: Annotated[Path, Argument(metavar="DIR", help="A folder that `asel run` or `asel tune` wrote.")],
-    out: Annotated[Path | None, Option(metavar="FILE", help="Default: DIR/report.html.")] = None,
-    figures: Annotated[Path | None, Option(metavar="DIR", help="Also save each figure here.")] = None,
-    figure_format: Annotated[str, Option(metavar="svg|pdf|png", help="The format of those files.")] = "svg",
-) -> None:
-    """Write an HTML report that works offline."""
-    print(asel.write_report(folder, out, figures=figures, figure_format=figure_format))
+@command("report")
+@argument("folder", type=Path, metavar="DIR")
+@option("--out", type=Path, metavar="FILE", help="Default: DIR/report.html.")
+@option("--figures", type=Path, metavar="DIR", help="Also save each figure here.")
+@option("--figure-format", metavar="svg|pdf|png", help="The format of those files. Default: svg.")
+def report(folder: Path, out: Path | None = None, **options: Given) -> None:
+    """Write an HTML report that works offline.
+
+    DIR is a folder that `asel run` or `asel tune` wrote.
+    """
+    print(asel.write_report(folder, out, **options))

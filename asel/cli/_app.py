@@ -1,58 +1,59 @@
-"""The `asel` program's commands."""
+"""The `asel` program's commands. A command's module is loaded only to run it or to list it."""
 
-from typing import Annotated
+import pkgutil
+from collections import UserDict
 
-import typer
+import click
 
-from asel.cli import _analysis, _deploy, _importance, _llama, _run, _scenarios, _setup, _solvers
+from asel.cli._command import Group
 from asel.common import __version__
 
-app = typer.Typer(
-    add_completion=False,
-    rich_markup_mode=None,
-    pretty_exceptions_enable=False,
-    no_args_is_help=True,
+INTERRUPTED = 130
+
+# Where each command is defined, in the order of the help.
+_COMMANDS = {
+    "run": "_run:run",
+    "fit": "_deploy:fit",
+    "predict": "_deploy:predict",
+    "collect": "_collect:collect",
+    "solve": "_solve:solve",
+    "score": "_run:score",
+    "report": "_analysis:report",
+    "table": "_analysis:table",
+    "compare": "_analysis:compare",
+    "portfolio": "_analysis:portfolio",
+    "parity": "_llama:parity",
+    "export": "_llama:export",
+    "tune": "_run:tune",
+    "import": "_scenarios:import_",
+    "check": "_scenarios:check",
+    "describe": "_scenarios:describe",
+    "fetch": "_scenarios:fetch",
+    "models": "_setup:models",
+    "doctor": "_setup:doctor",
+    "importance": "_importance:importance",
+}
+
+
+class _LoadedOnUse(UserDict):
+    def __getitem__(self, name: str) -> click.Command:
+        return pkgutil.resolve_name(f"asel.cli.{self.data[name]}")
+
+
+class _Program(Group):
+    def invoke(self, context: click.Context) -> None:
+        try:
+            super().invoke(context)
+        except KeyboardInterrupt:
+            # click would exit with 1, which here means that a model failed.
+            context.exit(INTERRUPTED)
+
+
+@click.group(
+    cls=_Program,
+    commands=_LoadedOnUse(_COMMANDS),
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
-for command in (
-    _run.run,
-    _deploy.fit,
-    _deploy.predict,
-    _solvers.collect,
-    _solvers.solve,
-    _run.score,
-    _analysis.report,
-    _analysis.table,
-    _analysis.compare,
-    _analysis.portfolio,
-    _llama.parity,
-    _llama.export,
-    _importance.tune,
-    _scenarios.import_,
-    _scenarios.check,
-    _scenarios.describe,
-    _scenarios.fetch,
-    _setup.models,
-    _setup.doctor,
-):
-    app.command(command.__name__.rstrip("_"))(command)
-
-importance = typer.Typer(help="Explain results with PED-ANOVA.", no_args_is_help=True, rich_markup_mode=None)
-for command in (_importance.hyperparameters, _importance.features, _importance.steps):
-    importance.command()(command)
-app.add_typer(importance, name="importance")
-
-
-def _print_version(wanted: bool) -> None:
-    if wanted:
-        print(f"asel {__version__}")
-        raise typer.Exit
-
-
-@app.callback()
-def _asel(
-    version: Annotated[
-        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
-    ] = False,
-) -> None:
+@click.version_option(__version__, message="asel %(version)s", help="Print the version.")
+def app() -> None:
     """Per-instance algorithm selection. Try: asel run sparse-solvers"""

@@ -2,35 +2,19 @@
 
 import json
 import sys
-from enum import StrEnum
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
-from typer import Argument, Option
+from click import Choice, argument, option
 
 import asel
-from asel.cli._options import (
-    Decimal,
-    Encoding,
-    IdColumn,
-    RawNames,
-    ScenarioArgument,
-    with_options,
-)
+from asel.cli import _options as shared
+from asel.cli._command import Given, command
 from asel.cli._printing import print_table, print_text
-from asel.common import FitOptions, InputError, columns_text, listing
+from asel.common import DEFAULT_ENCODING, InputError, columns_text, listing
 
 
-class PredictionFormat(StrEnum):
-    table = "table"
-    csv = "csv"
-    json = "json"
-    markdown = "markdown"
-    latex = "latex"
-    oasc = "oasc"
-
-
-def _print_plan(selector: Any, style: str, raw_names: bool) -> None:
+def _print_plan(selector: "asel.FittedSelector", style: str, raw_names: bool) -> None:
     import pandas as pd
 
     rows = [("presolve", *each) for each in selector.presolvers]
@@ -41,11 +25,15 @@ def _print_plan(selector: Any, style: str, raw_names: bool) -> None:
 
 
 def _print_reasons(
-    selector: Any, columns: dict[str, list[str]], reasons: list[dict[str, Any]], style: str, raw_names: bool
+    selector: "asel.FittedSelector",
+    columns: dict[str, list[str]],
+    reasons: list[dict[str, Any]],
+    style: str,
+    raw_names: bool,
 ) -> None:
     import pandas as pd
 
-    if style != PredictionFormat.table:
+    if style != "table":
         table = pd.DataFrame(reasons).drop(columns="algorithm", errors="ignore")
         for name in table.columns.intersection(["similar", "outside_range"]):
             table[name] = [json.dumps(names, ensure_ascii=False) for names in table[name]]
@@ -65,18 +53,20 @@ def _print_reasons(
         print()
 
 
-@with_options(FitOptions)
-def fit(
-    scenario: ScenarioArgument,
-    out: Annotated[Path, Option(metavar="FILE", help="Where to save the selector.")],
-    model: Annotated[str, Option("--model", "-m", metavar="MODEL", help="See `asel models`.")] = "auto",
-    **options: Any,
-) -> None:
-    """Train a selector on a whole scenario, and save it."""
+@command("fit")
+@argument("scenario")
+@option("--out", required=True, type=Path, metavar="FILE", help="Where to save the selector.")
+@option("--model", "-m", metavar="MODEL", help="See `asel models`. Default: auto.")
+@shared.training
+def fit(scenario: str, out: Path, **options: Given) -> None:
+    """Train a selector on a whole scenario, and save it.
+
+    SCENARIO is a folder, or a scenario's name.
+    """
     from asel.deploy import check_destination
 
     check_destination(out)
-    selector = asel.fit(scenario, model, **options)
+    selector = asel.fit(scenario, **options)
     selector.save(out)
     print(
         f"Saved {out}. It has {len(selector.presolvers)} presolvers and needs {len(selector.features)} features.",
@@ -84,32 +74,43 @@ def fit(
     )
 
 
+@command("predict")
+@argument("file", type=Path)
+@argument("features", type=Path, required=False)
+@option("--plan", is_flag=True, help="Print the presolvers to run and the steps to compute.")
+@option("--ranking", is_flag=True, help="Add all algorithms, best first.")
+@option("--explain", is_flag=True, help="Add the evidence behind auto's decisions.")
+@option("--trust", is_flag=True, help="Allow a pickled selector, which can run any code.")
+@shared.id_column
+@shared.decimal
+@shared.encoding
+@option(
+    "--format",
+    "style",
+    type=Choice([*shared.FORMATS, "oasc"]),
+    help="How to print the decisions. Default: table.",
+)
+@shared.raw_names
 def predict(
-    file: Annotated[Path, Argument(metavar="FILE", help="A saved selector.")],
-    features: Annotated[
-        Path | None,
-        Argument(metavar="FEATURES", help="A table of instances, an ASlib folder, or - for standard input."),
-    ] = None,
-    plan: Annotated[
-        bool, Option("--plan", help="Print the presolvers to run and the steps to compute.")
-    ] = False,
-    ranking: Annotated[bool, Option("--ranking", help="Add all algorithms, best first.")] = False,
-    explain: Annotated[bool, Option("--explain", help="Add the evidence behind auto's decisions.")] = False,
-    trust: Annotated[
-        bool, Option("--trust", help="Allow a pickled selector, which can run any code.")
-    ] = False,
-    id_column: IdColumn = None,
-    decimal: Decimal = None,
-    encoding: Encoding = "UTF-8",
-    style: Annotated[
-        PredictionFormat, Option("--format", help="How to print the decisions.")
-    ] = PredictionFormat.table,
-    raw_names: RawNames = False,
+    file: Path,
+    features: Path | None = None,
+    plan: bool = False,
+    ranking: bool = False,
+    explain: bool = False,
+    trust: bool = False,
+    id_column: str | None = None,
+    decimal: str | None = None,
+    encoding: str = DEFAULT_ENCODING,
+    style: str = "table",
+    raw_names: bool = False,
 ) -> None:
-    """Decide what to run on each new instance."""
+    """Decide what to run on each new instance.
+
+    FILE is a saved selector. FEATURES is a table of instances, an ASlib folder, or - for standard input.
+    """
     from asel.deploy import instances_in, oasc_submission, prediction_columns, reasons, warn_if_unfamiliar
 
-    if plan == (features is not None) or (plan and style == PredictionFormat.oasc):
+    if plan == (features is not None) or (plan and style == "oasc"):
         raise InputError("Give either a table of features or --plan, which has no OASC format.")
     selector = asel.load(file, trust=trust)
     if features is None:
@@ -119,7 +120,7 @@ def predict(
     decision = selector.decide(matrix, ids)
     if not explain:
         warn_if_unfamiliar(selector.policy, matrix, ids)
-    if style == PredictionFormat.oasc:
+    if style == "oasc":
         if explain:
             raise InputError("OASC's format has no place for --explain.")
         print_text(oasc_submission(selector, ids, decision), style)
@@ -128,7 +129,7 @@ def predict(
     if explain:
         _print_reasons(selector, columns, list(reasons(selector.policy, matrix)), style, raw_names)
         return
-    if style == PredictionFormat.table:
+    if style == "table":
         del columns["presolvers"], columns["steps"]
         if decision.schedules is None:
             del columns["schedule"]

@@ -1,55 +1,62 @@
 """Commands that involve LLAMA."""
 
+import sys
 from pathlib import Path
-from typing import Annotated, Any
 
-from typer import Exit, Option
+from click import argument, option
 
 import asel
-from asel.cli._options import Format, Formatted, Models, Out, RawNames, ScenarioArgument, Suite, with_options
+from asel.cli import _options as shared
+from asel.cli._command import Given, command
 from asel.cli._printing import print_table
-from asel.common import FitError, ParallelTaskOptions, TaskOptions, as_in_2014
+from asel.common import FitError
 
 
-@with_options(ParallelTaskOptions)
-def parity(
-    scenario: ScenarioArgument,
-    models: Models = None,
-    suite: Suite = None,
-    out: Out = None,
-    style: Formatted = Format.table,
-    raw_names: RawNames = False,
-    **options: Any,
-) -> None:
-    """Compare models with the real LLAMA, stage by stage."""
+@command("parity")
+@argument("scenario")
+@shared.models
+@shared.out
+@shared.printing
+@shared.training
+@shared.split
+@shared.execution
+def parity(scenario: str, style: str = "table", raw_names: bool = False, **options: Given) -> None:
+    """Compare models with the real LLAMA, stage by stage.
 
-    result = asel.parity(scenario, models, suite=suite, out=out, raw_names=raw_names, **options)
-    print_table(
-        result.table.drop(columns="scenario") if style == Format.table else result.table, style, raw_names
-    )
-    raise Exit(0 if result.passed else 1)
+    SCENARIO is a folder, or a scenario's name.
+    """
+    verdicts = asel.parity(scenario, raw_names=raw_names, **options)
+    table = verdicts.table
+    if style == "table":
+        table = table.drop(columns="scenario")
+    print_table(table, style, raw_names)
+    if not verdicts.passed:
+        sys.exit(1)
 
 
-@with_options(TaskOptions)
+@command("export")
+@argument("scenario")
+@option("--out", required=True, type=Path, metavar="FILE.rds", help="The file to write.")
+@option("--model", "-m", metavar="MODEL", help="Export this model's picks.")
+@option("--algorithm-features", is_flag=True, help="Include them in the task.")
+@shared.training
+@shared.split
 def export(
-    scenario: ScenarioArgument,
-    out: Annotated[Path, Option(metavar="FILE.rds", help="The file to write.")],
-    model: Annotated[
-        str | None, Option("--model", "-m", metavar="MODEL", help="Export this model's picks.")
-    ] = None,
-    algorithm_features: Annotated[
-        bool, Option("--algorithm-features", help="Include them in the task.")
-    ] = False,
-    **options: Any,
+    scenario: str, out: Path, model: str | None = None, algorithm_features: bool = False, **options: Given
 ) -> None:
-    """Write the task as a llama.data, or a model's picks as a llama.model."""
+    """Write the task as a llama.data, or a model's picks as a llama.model.
+
+    SCENARIO is a folder, or a scenario's name.
+    """
     from asel.study import check_export
 
     check_export(out)
     if model is None:
         asel.write_llama(scenario, out, algorithm_features=algorithm_features, **options)
         return
-    results = asel.benchmark(scenario, model, **as_in_2014(options))
+    # The picks are made on the task as it would be exported.
+    options.setdefault("impute", "all")
+    results = asel.benchmark(scenario, model, **options)
     if results.predictions.empty:
         raise FitError(f"{model} failed, so nothing was written.")
     asel.write_llama(results, out)

@@ -10,10 +10,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NoReturn
 
-from asel.cli._solve import is_plain_solve, solve_plainly
+from asel.cli._app import INTERRUPTED, app
 from asel.common import AselError, AselWarning, FitError, command_line
-
-_INTERRUPTED = 130
 
 
 def _print_warning(message: Warning | str, *_: object, **__: object) -> None:
@@ -26,25 +24,14 @@ def _fail(message: str, status: int) -> NoReturn:
     sys.exit(status)
 
 
-def _dispatch(arguments: list[str]) -> None:
-    if is_plain_solve(arguments):
-        try:
-            sys.exit(solve_plainly(arguments))
-        except KeyboardInterrupt:
-            sys.exit(_INTERRUPTED)
-    from asel.cli._app import app
-
-    app(prog_name="asel")
-
-
 def _run_command() -> None:
     try:
-        _dispatch(sys.argv[1:])
+        app(prog_name="asel")
     except SystemExit as stop:
         # Buffered output fails only now if the disk is full.
         sys.stdout.flush()
-        if stop.code == _INTERRUPTED:
-            _fail("Interrupted. With --out, the same command continues from here.", _INTERRUPTED)
+        if stop.code == INTERRUPTED:
+            _fail("Interrupted. With --out, the same command continues from here.", INTERRUPTED)
         raise
 
 

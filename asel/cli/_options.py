@@ -1,74 +1,106 @@
-"""Options that several commands share."""
+"""Options that several commands share. Each is a decorator, and so is each group of them."""
 
-import inspect
-from collections.abc import Callable
-from enum import StrEnum
-from functools import wraps
 from pathlib import Path
-from typing import Annotated, Any
 
-from typer import Argument, Option
+from click import Choice, option
 
-from asel.common import FIELDS
+from asel.cli._command import together
 
+FORMATS = ("table", "csv", "json", "markdown", "latex")
 
-class Format(StrEnum):
-    table = "table"
-    csv = "csv"
-    json = "json"
-    markdown = "markdown"
-    latex = "latex"
+# What is read and printed.
+style = option("--format", "style", type=Choice(FORMATS), help="How to print the table. Default: table.")
+raw_names = option("--raw-names", is_flag=True, help="In CSV, put no apostrophe before names like =x.")
+printing = together(style, raw_names)
+id_column = option("--id", "id_column", metavar="COLUMN", help="The column of instance ids.")
+decimal = option("--decimal", metavar=".|,", help="The decimal mark, where a table leaves it unclear.")
+encoding = option(
+    "--encoding", metavar="NAME", help="The encoding of your tables, such as cp1252. Default: UTF-8."
+)
+out = option("--out", type=Path, metavar="DIR", help="A folder for the results.")
+redo = option("--redo", is_flag=True, help="Replace this model's results in --out.")
 
+# Which models run.
+model = option("--model", "-m", metavar="MODEL", help="See `asel models`.")
+models = together(
+    option("--model", "-m", "models", multiple=True, metavar="MODEL", help="See `asel models`. Repeatable."),
+    option("--suite", metavar="NAME", help="default, python, literature or aslib-2014."),
+)
 
-ScenarioArgument = Annotated[str, Argument(metavar="SCENARIO", help="A folder, or a scenario's name.")]
-Models = Annotated[
-    list[str] | None, Option("--model", "-m", metavar="MODEL", help="See `asel models`. Repeatable.")
-]
-Suite = Annotated[str | None, Option(metavar="NAME", help="default, python, literature or aslib-2014.")]
-IdColumn = Annotated[str | None, Option("--id", metavar="COLUMN", help="The column of instance ids.")]
-OneModel = Annotated[str | None, Option("--model", "-m", metavar="MODEL", help="See `asel models`.")]
-Decimal = Annotated[
-    str | None, Option(metavar=".|,", help="The decimal mark, where a table leaves it unclear.")
-]
-Encoding = Annotated[str, Option(metavar="NAME", help="The encoding of your tables, such as cp1252.")]
-Out = Annotated[Path | None, Option(metavar="DIR", help="A folder for the results.")]
-Redo = Annotated[bool, Option("--redo", help="Replace this model's results in --out.")]
-Formatted = Annotated[Format, Option("--format", help="How to print the table.")]
-RawNames = Annotated[bool, Option("--raw-names", help="In CSV, put no apostrophe before names like =x.")]
+# Which part of a scenario counts.
+selection = together(
+    option("--measure", metavar="M", help="The performance measure. Default: the scenario's first."),
+    option(
+        "--cutoff",
+        type=float,
+        metavar="SECONDS",
+        help="The cutoff of an .rds file; 0 if it holds no runtimes.",
+    ),
+    option("--algorithms", metavar="A,B", help="Use only these algorithms."),
+    option("--drop-unsolved", is_flag=True, help="Leave out instances that no algorithm solves."),
+)
+steps = option("--steps", metavar="A,B", help="The feature steps to use and pay for.")
+repeated_runs = option(
+    "--repeated-runs",
+    metavar="skip|mean",
+    help="Leave out or average repeated algorithm runs. Default: skip.",
+)
 
+# The protocol.
+training = together(
+    selection,
+    steps,
+    repeated_runs,
+    option(
+        "--all-features", is_flag=True, help="Give learners every feature, but charge only the chosen steps."
+    ),
+    option(
+        "--impute",
+        metavar="train|all",
+        help="Learn fill-in values and the penalty from training rows, or from all rows as in 2014. "
+        "Default: train, but all for the suite aslib-2014, parity and export.",
+    ),
+    option("--weights", is_flag=True, help="Weigh instances by what a wrong pick costs."),
+    option("--seed", type=int, metavar="N", help="The seed of all that is random. Default: 0."),
+    option(
+        "--groups", metavar="FILE", help="Instance families: a table of ids and groups, or the word folder."
+    ),
+    encoding,
+    option(
+        "--without",
+        metavar="A,B",
+        help="Switch off steps of the protocol: dropping, scaling, costs, penalty, sorting.",
+    ),
+    option(
+        "--as-llama",
+        is_flag=True,
+        help="Switch them all off, weigh as LLAMA does, and average over instances.",
+    ),
+    option("--normalize", is_flag=True, help="Scale the features all the same, as LLAMA's normalize does."),
+)
+split = option("--split", metavar="SCHEME", help="Such as 'kfold(k=5, repeats=2)', train-test or bootstrap.")
+average = option(
+    "--average",
+    metavar="folds|instances",
+    help="Average by fold first, or over all instances. Default: folds.",
+)
+scoring = together(
+    average,
+    option("--seeds", type=int, metavar="N", help="Run this many seeds, from the first on. Default: 1."),
+    option("--par", type=float, metavar="K", help="Add columns for PAR with this factor."),
+)
+ranking = option(
+    "--ranking", is_flag=True, help="Add each instance's ranking of algorithms to the predictions."
+)
 
-Command = Callable[..., None]
+# Where the work is done, which never changes a result.
+workers = together(
+    option("--jobs", type=int, metavar="N", help="Worker processes; -1 for one per core. Default: 1."),
+    option("--scheduler", metavar="ADDRESS", help="Run on the Dask cluster with this scheduler."),
+)
+execution = together(
+    workers,
+    option("--timeout", type=float, metavar="SECONDS", help="Fail a model that takes longer on one fold."),
+)
 
-
-def _flag(name: str) -> inspect.Parameter:
-    shared = FIELDS[name]
-    option = Option(
-        f"--{name.replace('_', '-')}", help=shared.metadata["help"], metavar=shared.metadata["metavar"]
-    )
-    kind = shared.metadata["flag_type"] or shared.type
-    annotation = Annotated[kind, option]  # type: ignore[valid-type]
-    return inspect.Parameter(
-        name, inspect.Parameter.KEYWORD_ONLY, default=shared.default, annotation=annotation
-    )
-
-
-def with_options(*groups: str | type) -> Callable[[Command], Command]:
-    """Add shared options, by name or by their TypedDict, to a command that receives them as `**options`."""
-    names = [
-        name for group in groups for name in ([group] if isinstance(group, str) else group.__annotations__)
-    ]
-
-    def decorate(command: Command) -> Command:
-        @wraps(command)
-        def extended(**arguments: Any) -> None:
-            command(**arguments)
-
-        own = [
-            each for each in inspect.signature(command).parameters.values() if each.kind != each.VAR_KEYWORD
-        ]
-        parameters = [*own, *map(_flag, names)]
-        extended.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
-        extended.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
-        return extended
-
-    return decorate
+benchmarking = together(training, split, scoring, ranking, execution)

@@ -2,92 +2,103 @@
 
 import sys
 from pathlib import Path
-from typing import Annotated, Any
 
-from typer import Argument, Exit, Option
+from click import argument, option
 
 import asel
-from asel.cli._options import (
-    Format,
-    Formatted,
-    IdColumn,
-    Models,
-    Out,
-    RawNames,
-    Redo,
-    ScenarioArgument,
-    Suite,
-    with_options,
-)
+from asel.cli import _options as shared
+from asel.cli._command import Given, command
 from asel.cli._printing import note_families, print_results
-from asel.common import FIELDS, ExecutionOptions, InputError, RunOptions, ScoreOptions
+from asel.common import InputError
+
+# A study file says what is computed. These say only where, and what becomes of it.
+_BESIDE_A_STUDY = {"out", "redo", "jobs", "scheduler", "timeout"}
 
 
-@with_options(RunOptions)
-def run(
-    scenarios: Annotated[
-        list[str] | None, Argument(metavar="SCENARIO...", help="Folders, or scenarios' names.")
-    ] = None,
-    models: Models = None,
-    suite: Suite = None,
-    test: Annotated[
-        str | None, Option(metavar="SCENARIO", help="Score on this one, in place of folds.")
-    ] = None,
-    study: Annotated[
-        Path | None, Option(metavar="FILE", help="Take scenarios, models and options from here.")
-    ] = None,
-    out: Out = None,
-    redo: Annotated[
-        list[str] | None, Option(metavar="MODEL", help="Replace this model's results in --out. Repeatable.")
-    ] = None,
-    style: Formatted = Format.table,
-    raw_names: RawNames = False,
-    **options: Any,
-) -> None:
-    """Cross-validate selectors on scenarios."""
-
-    if study:
-        execution = {name: options.pop(name) for name in ExecutionOptions.__annotations__}
-        if (
-            scenarios
-            or models
-            or suite
-            or test
-            or any(options[name] != FIELDS[name].default for name in options)
-        ):
-            raise InputError(
-                "With --study, scenarios, models and options come from the file. Change them there."
-            )
-        results = asel.run_study(study, out=out, redo=redo or (), raw_names=raw_names, **execution)
-    else:
-        options |= {"suite": suite, "test": test, "out": out, "redo": redo or (), "raw_names": raw_names}
-        results = asel.benchmark(scenarios or [], models, **options)
-    print_results(results.table, style, raw_names)
-    if results.record["settings"]["impute"] == "all":
+def _print_notes(results: "asel.Results", has_folds: bool) -> None:
+    settings = results.record["settings"]
+    if settings["impute"] == "all":
         print("note: these figures follow the 2014 protocol (--impute all).", file=sys.stderr)
-    if results.record["settings"]["groups"] is None and not test:
+    if has_folds and settings["groups"] is None:
         note_families({name: facts["folders"] for name, facts in results.record["scenarios"].items()})
-    raise Exit(2 if results.left_out else int(results.table["error"].notna().any()))
 
 
-@with_options(ScoreOptions)
-def score(
-    scenario: ScenarioArgument,
-    picks: Annotated[
-        Path,
-        Argument(metavar="PICKS", help="A table of picks or schedules, or OASC's JSON."),
-    ],
-    name: Annotated[str | None, Option(help="The model's name. Default: the file's.")] = None,
-    id_column: IdColumn = None,
-    out: Out = None,
-    redo: Redo = False,
-    style: Formatted = Format.table,
-    raw_names: RawNames = False,
-    **options: Any,
+def _exit_if_a_model_failed(results: "asel.Results") -> None:
+    if results.table["error"].notna().any():
+        sys.exit(1)
+
+
+@command("run")
+@argument("scenarios", nargs=-1, metavar="SCENARIO...")
+@shared.models
+@option("--test", metavar="SCENARIO", help="Score on this one, in place of folds.")
+@option("--study", type=Path, metavar="FILE", help="Take scenarios, models and options from here.")
+@shared.out
+@option("--redo", multiple=True, metavar="MODEL", help="Replace this model's results in --out. Repeatable.")
+@shared.printing
+@shared.benchmarking
+def run(
+    scenarios: tuple[str, ...] = (),
+    study: Path | None = None,
+    style: str = "table",
+    raw_names: bool = False,
+    **options: Given,
 ) -> None:
-    """Score another tool's picks by the same protocol."""
+    """Cross-validate selectors on scenarios.
 
-    results = asel.score(
-        scenario, picks, name=name, id_column=id_column, out=out, redo=redo, raw_names=raw_names, **options
-    )
+    Each SCENARIO is a folder, or a scenario's name.
+    """
+    if study is None:
+        results = asel.benchmark(list(scenarios), raw_names=raw_names, **options)
+    elif scenarios or options.keys() - _BESIDE_A_STUDY:
+        raise InputError("With --study, scenarios, models and options come from the file. Change them there.")
+    else:
+        results = asel.run_study(study, raw_names=raw_names, **options)
     print_results(results.table, style, raw_names)
+    _print_notes(results, has_folds="test" not in options)
+    if results.left_out:
+        sys.exit(2)
+    _exit_if_a_model_failed(results)
+
+
+@command("score")
+@argument("scenario")
+@argument("picks", type=Path)
+@option("--name", metavar="NAME", help="The model's name. Default: the file's.")
+@shared.id_column
+@shared.out
+@shared.redo
+@shared.printing
+@shared.training
+@shared.split
+@shared.scoring
+def score(
+    scenario: str, picks: Path, style: str = "table", raw_names: bool = False, **options: Given
+) -> None:
+    """Score another tool's picks by the same protocol.
+
+    SCENARIO is a folder, or a scenario's name. PICKS is a table of picks or schedules, or OASC's JSON.
+    """
+    results = asel.score(scenario, picks, raw_names=raw_names, **options)
+    print_results(results.table, style, raw_names)
+
+
+@command("tune")
+@argument("scenario")
+@option("--model", "-m", required=True, metavar="MODEL", help="The model to tune.")
+@option("--trials", type=int, metavar="N", help="Trials in each outer fold. Default: 30.")
+@option("--space", help="Such as \"cp=(0.001, 0.1, 'log'), weights=[True, False]\".")
+@option("--sampler", metavar="random|tpe", help="Importances need random trials. Default: random.")
+@option("--inner-folds", type=int, metavar="N", help="Folds that score a trial. Default: 3.")
+@shared.out
+@shared.redo
+@shared.printing
+@shared.benchmarking
+def tune(scenario: str, model: str, style: str = "table", raw_names: bool = False, **options: Given) -> None:
+    """Tune a model by nested search, and score it beside the untuned one.
+
+    SCENARIO is a folder, or a scenario's name.
+    """
+    search = asel.tune(scenario, model, raw_names=raw_names, **options)
+    print_results(search.table, style, raw_names)
+    _exit_if_a_model_failed(search.results)

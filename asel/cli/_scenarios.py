@@ -1,133 +1,114 @@
 """Commands that make, get and inspect scenarios."""
 
 import sys
-from enum import StrEnum
 from pathlib import Path
-from typing import Annotated, Any
 
-from typer import Argument, Exit, Option
+from click import Choice, argument, option
 
 import asel
-from asel.cli._options import (
-    Decimal,
-    Encoding,
-    Format,
-    Formatted,
-    IdColumn,
-    RawNames,
-    ScenarioArgument,
-    with_options,
-)
+from asel.cli import _options as shared
+from asel.cli._command import Given, command
 from asel.cli._printing import note_families, print_table
 from asel.common import InputError
 
-
-class Part(StrEnum):
-    summary = "summary"
-    algorithms = "algorithms"
-    steps = "steps"
+_PARTS = ["summary", "algorithms", "steps"]
 
 
-def import_(
-    performance: Annotated[
-        Path, Option(metavar="FILE", help="Runs: a column per algorithm, or a row per run.")
-    ],
-    features: Annotated[Path, Option(metavar="FILE", help="Features: a row per instance.")],
-    out: Annotated[Path, Option(metavar="DIR", help="A new folder for the scenario.")],
-    cutoff: Annotated[
-        float | None, Option(metavar="SECONDS", help="The time limit, in the runtimes' unit.")
-    ] = None,
-    maximize: Annotated[
-        bool, Option("--maximize", help="The values are a quality, and higher is better.")
-    ] = False,
-    quality: Annotated[
-        bool, Option("--quality", help="The values are a quality, and lower is better.")
-    ] = False,
-    costs: Annotated[
-        str | None, Option(metavar="FILE|COLUMN", help="The time that the features took.")
-    ] = None,
-    folds: Annotated[Path | None, Option(metavar="FILE", help="A table of ids and folds.")] = None,
-    timeout_marker: Annotated[
-        str | None, Option(metavar="A,B", help="Your own words or numbers for a timeout.")
-    ] = None,
-    ok_status: Annotated[str | None, Option(metavar="A,B", help="The statuses that mean success.")] = None,
-    missing_runs: Annotated[
-        str, Option(metavar="error|timeout", help="What an absent row or an empty cell of runs means.")
-    ] = "error",
-    drop_unmatched: Annotated[
-        bool, Option("--drop-unmatched", help="Leave out ids that a table lacks.")
-    ] = False,
-    id_column: IdColumn = None,
-    algorithm_column: Annotated[
-        str | None, Option(metavar="COLUMN", help="In long runs, the algorithm.")
-    ] = None,
-    algorithms: Annotated[
-        str | None, Option(metavar="A,B", help="The algorithms to import; in wide runs, their columns.")
-    ] = None,
-    value: Annotated[
-        str | None, Option(metavar="COLUMN", help="The column or objective that is the performance.")
-    ] = None,
-    status: Annotated[str | None, Option(metavar="COLUMN", help="In long runs, the status.")] = None,
-    categorical: Annotated[str | None, Option(metavar="A,B", help="Features that are categories.")] = None,
-    ignore: Annotated[str | None, Option(metavar="A,B", help="Columns to leave out.")] = None,
-    decimal: Decimal = None,
-    encoding: Encoding = "UTF-8",
-    style: Formatted = Format.table,
-    raw_names: RawNames = False,
-) -> None:
+@command("import")
+@option(
+    "--performance",
+    required=True,
+    type=Path,
+    metavar="FILE",
+    help="Runs: a column per algorithm, or a row per run.",
+)
+@option("--features", required=True, type=Path, metavar="FILE", help="Features: a row per instance.")
+@option("--out", required=True, type=Path, metavar="DIR", help="A new folder for the scenario.")
+@option("--cutoff", type=float, metavar="SECONDS", help="The time limit, in the runtimes' unit.")
+@option("--maximize", is_flag=True, help="The values are a quality, and higher is better.")
+@option("--quality", is_flag=True, help="The values are a quality, and lower is better.")
+@option("--costs", metavar="FILE|COLUMN", help="The time that the features took.")
+@option("--folds", type=Path, metavar="FILE", help="A table of ids and folds.")
+@option("--timeout-marker", metavar="A,B", help="Your own words or numbers for a timeout.")
+@option("--ok-status", metavar="A,B", help="The statuses that mean success.")
+@option(
+    "--missing-runs",
+    metavar="error|timeout",
+    help="What an absent row or an empty cell of runs means. Default: error.",
+)
+@option("--drop-unmatched", is_flag=True, help="Leave out ids that a table lacks.")
+@shared.id_column
+@option("--algorithm-column", metavar="COLUMN", help="In long runs, the algorithm.")
+@option("--algorithms", metavar="A,B", help="The algorithms to import; in wide runs, their columns.")
+@option("--value", metavar="COLUMN", help="The column or objective that is the performance.")
+@option("--status", metavar="COLUMN", help="In long runs, the status.")
+@option("--categorical", metavar="A,B", help="Features that are categories.")
+@option("--ignore", metavar="A,B", help="Columns to leave out.")
+@shared.decimal
+@shared.encoding
+@shared.printing
+def import_(style: str = "table", raw_names: bool = False, **options: Given) -> None:
     """Make a scenario from your own tables."""
-    arguments = {name: given for name, given in locals().items() if name != "style"}
-
-    understood = asel.import_scenario(**arguments).understood
+    understood = asel.import_scenario(raw_names=raw_names, **options).understood
     assert understood is not None
     print_table(understood.rename_axis("item").reset_index(name="understood"), style, raw_names)
 
 
-def check(scenario: ScenarioArgument, style: Formatted = Format.table, raw_names: RawNames = False) -> None:
-    """List every problem in a scenario."""
+@command("check")
+@argument("scenario")
+@shared.printing
+def check(scenario: str, style: str = "table", raw_names: bool = False) -> None:
+    """List every problem in a scenario.
 
+    SCENARIO is a folder, or a scenario's name.
+    """
     problems = asel.check(scenario)
-    if len(problems) or style != Format.table:
+    if len(problems) or style != "table":
         print_table(problems, style, raw_names)
     errors = int((problems["severity"] == "error").sum())
     print(f"Errors: {errors}. Warnings: {len(problems) - errors}.", file=sys.stderr)
-    raise Exit(int(errors > 0))
+    if errors:
+        sys.exit(1)
 
 
-@with_options("measure", "steps", "cutoff", "algorithms", "drop_unsolved")
+@command("describe")
+@argument("scenario")
+@option("--only", type=Choice(_PARTS), help="Print one table. CSV and JSON give the summary by default.")
+@shared.printing
+@shared.selection
+@shared.steps
 def describe(
-    scenario: ScenarioArgument,
-    only: Annotated[
-        Part | None, Option(help="Print one table. CSV and JSON give the summary by default.")
-    ] = None,
-    style: Formatted = Format.table,
-    raw_names: RawNames = False,
-    **options: Any,
+    scenario: str, only: str | None = None, style: str = "table", raw_names: bool = False, **options: Given
 ) -> None:
-    """Show what a scenario holds, and how much selection could gain."""
+    """Show what a scenario holds, and how much selection could gain.
+
+    SCENARIO is a folder, or a scenario's name.
+    """
     import pandas as pd
 
-    found, for_programs = asel.describe(scenario, **options), style in (Format.csv, Format.json)
-    summary = (
-        pd.DataFrame([found.summary])
-        if for_programs
-        else pd.DataFrame(found.summary.items(), columns=["item", "value"])
-    )
-    tables = {Part.summary: summary, Part.algorithms: found.algorithms, Part.steps: found.steps}
-    for position, part in enumerate([only] if only else [Part.summary] if for_programs else tables):
-        print(end="\n" if position else "")
+    found = asel.describe(scenario, **options)
+    if style in ("csv", "json"):
+        summary = pd.DataFrame([found.summary])
+        parts = ["summary"]
+    else:
+        summary = pd.DataFrame(found.summary.items(), columns=["item", "value"])
+        parts = _PARTS
+    if only:
+        parts = [only]
+    tables = {"summary": summary, "algorithms": found.algorithms, "steps": found.steps}
+    for position, part in enumerate(parts):
+        if position:
+            print()
         print_table(tables[part], style, raw_names)
     note_families({found.summary["scenario"]: found.summary["folders"]})
 
 
-def fetch(
-    names: Annotated[list[str] | None, Argument(metavar="NAME...", help="Scenarios of ASlib.")] = None,
-    show: Annotated[bool, Option("--list", help="List the scenarios.")] = False,
-    base_url: Annotated[
-        str | None, Option(metavar="URL", help="A mirror, with a folder per scenario.")
-    ] = None,
-    style: Formatted = Format.table,
-) -> None:
+@command("fetch")
+@argument("names", nargs=-1, metavar="[NAME]...")
+@option("--list", "show", is_flag=True, help="List the scenarios.")
+@option("--base-url", metavar="URL", help="A mirror, with a folder per scenario.")
+@shared.style
+def fetch(names: tuple[str, ...] = (), show: bool = False, style: str = "table", **options: Given) -> None:
     """Download scenarios of ASlib. Their names then work in any command."""
     if show == bool(names):
         raise InputError("Give either the names of scenarios or --list.")
@@ -135,5 +116,5 @@ def fetch(
         from asel.scenario import catalogue_table
 
         print_table(catalogue_table(), style)
-    for name in names or ():
-        print(asel.fetch(name, base_url=base_url))
+    for name in names:
+        print(asel.fetch(name, **options))

@@ -1,12 +1,13 @@
-"""`asel solve`, whose start counts as a solver's time. Its usual form runs without the parser, which would double that."""
+"""`asel solve`. Its start counts as a solver's time, so this module imports as little as it can."""
 
 import importlib
 import os
 import sys
-from collections.abc import Sequence
+
+from click import argument, option
 
 import asel
-from asel.common import PathLike
+from asel.cli._command import command
 
 _BLAS_THREADS = "OPENBLAS_NUM_THREADS"
 
@@ -19,26 +20,24 @@ def _load_numpy_with_one_thread() -> None:
         del os.environ[_BLAS_THREADS]
 
 
-def solve_and_print(
-    portfolio: PathLike, selector: PathLike, instance: PathLike, verbose: bool, trust: bool
-) -> int:
-    """Returns the exit code."""
+@command("solve")
+@argument("portfolio", metavar="PORTFOLIO.toml")
+@argument("selector", metavar="SELECTOR.asel")
+@argument("instance")
+@option("--verbose", is_flag=True, help="List what ran on standard error.")
+@option("--trust", is_flag=True, help="Allow a pickled selector, which can run any code.")
+def solve(portfolio: str, selector: str, instance: str, verbose: bool = False, trust: bool = False) -> None:
+    """Solve one instance with the portfolio. It prints the winner's output and exits with its code, or with 124.
+
+    PORTFOLIO.toml names the solvers, steps and limits. SELECTOR.asel is a saved selector, and INSTANCE the
+    instance's file.
+    """
     _load_numpy_with_one_thread()
     solution = asel.solve(
         portfolio, selector, instance, trust=trust, stdout=sys.stdout.buffer, stderr=sys.stderr.buffer
     )
-    for name, status, seconds in solution.runs if verbose else ():
-        timing = "" if status == "stopped" else f" after {seconds:.3f} s"
-        print(f"{name}: {status}{timing}", file=sys.stderr, flush=True)
-    return solution.code
-
-
-def is_plain_solve(arguments: Sequence[str]) -> bool:
-    """Three paths, and then perhaps --verbose."""
-    has_shape = len(arguments) >= 4 and arguments[0] == "solve" and list(arguments[4:]) in ([], ["--verbose"])
-    return has_shape and not any(path.startswith("-") for path in arguments[1:4])
-
-
-def solve_plainly(arguments: Sequence[str]) -> int:
-    _, portfolio, selector, instance, *flags = arguments
-    return solve_and_print(portfolio, selector, instance, verbose=bool(flags), trust=False)
+    if verbose:
+        for name, status, seconds in solution.runs:
+            timing = "" if status == "stopped" else f" after {seconds:.3f} s"
+            print(f"{name}: {status}{timing}", file=sys.stderr, flush=True)
+    sys.exit(solution.code)
