@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 
 from asel.common import describe_failure
 from asel.jobs._process import CrashError
-from asel.jobs._watch import files_read
 
 
 class Shared(NamedTuple):
@@ -32,7 +31,6 @@ class Reply:
     value: Any = None
     error: str | None = None
     warnings: tuple[str, ...] = ()
-    files_read: tuple[str, ...] = ()
     seconds: float = 0.0
 
 
@@ -47,13 +45,11 @@ def perform(job: Job, retry: bool = True) -> Reply:
     arguments = job.arguments if job.shared is None else (job.shared.value, *job.arguments)
     start = time.perf_counter()
     try:
-        with warnings.catch_warnings(record=True) as caught, files_read() as files:
+        with warnings.catch_warnings(record=True) as caught:
             warnings.simplefilter("always", UserWarning)
             value = job.function(*arguments)
         messages = dict.fromkeys(str(warning.message) for warning in caught)
-        return Reply(
-            value, warnings=tuple(messages), files_read=tuple(files), seconds=time.perf_counter() - start
-        )
+        return Reply(value, warnings=tuple(messages), seconds=time.perf_counter() - start)
     except Exception as error:
         if retry and isinstance(error, CrashError):
             return perform(job, retry=False)

@@ -78,7 +78,7 @@ class _StoredFolds:
         return Reply(Decision.from_arrays(arrays)) if arrays else None
 
     def save(self, fold: _Fold, reply: Reply) -> None:
-        self._work(fold).save((fold.seed, fold.split), reply.value.as_arrays(), reply.files_read)
+        self._work(fold).save((fold.seed, fold.split), reply.value.as_arrays())
 
 
 def _evaluate_baseline(evaluation: Evaluation, baseline: Baseline, seeds: Sequence[int]) -> None:

@@ -1,6 +1,6 @@
 """The one search. It can serve several training sets at once, so that their trials run in parallel."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain, product
 from typing import Any, NamedTuple, Protocol
@@ -41,7 +41,7 @@ class Work(Protocol):
 
     def load(self, piece: object) -> dict[str, np.ndarray] | None: ...
 
-    def save(self, piece: object, arrays: dict[str, Any], files_read: Collection[str]) -> None: ...
+    def save(self, piece: object, arrays: dict[str, Any]) -> None: ...
 
 
 @dataclass(frozen=True)
@@ -54,9 +54,7 @@ class _StoredTrials:
         return Reply(float(stored["loss"]), seconds=float(stored["seconds"])) if stored else None
 
     def save(self, key: tuple[Place, int], reply: Reply) -> None:
-        self.work.save(
-            (key, self.params[key]), {"loss": reply.value, "seconds": reply.seconds}, reply.files_read
-        )
+        self.work.save((key, self.params[key]), {"loss": reply.value, "seconds": reply.seconds})
 
 
 @dataclass(frozen=True, eq=False)

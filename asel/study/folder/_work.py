@@ -3,8 +3,6 @@
 import hashlib
 import json
 import zipfile
-from collections import defaultdict
-from collections.abc import Collection
 from dataclasses import asdict
 from functools import cache
 from pathlib import Path
@@ -16,9 +14,6 @@ from asel.common import file_hash, listing, replacing, shipped, warn, write_text
 from asel.models import Fingerprint
 from asel.selectors import Selector, versions
 from asel.task import Experiment
-
-# The files that each of the user's modules was seen to read. It may remember them, and serve another model from memory.
-_read_by_module: defaultdict[str, set[str]] = defaultdict(set)
 
 
 def _hash(*parts: object) -> str:
@@ -60,7 +55,7 @@ class StoredWork:
             warn(f"{self._label} is computed afresh, since asel cannot see {self._fingerprint.unseen}.")
         elif changed:
             warn(f"{self._label} is computed afresh, since it read {listing(changed)}, which changed.")
-        if redo or changed or self._fingerprint.unseen:
+        if redo or changed or self._fingerprint.unseen or self._fingerprint.modules:
             self._discard()
         else:
             self._files = files
@@ -81,14 +76,9 @@ class StoredWork:
         except (OSError, ValueError, EOFError, zipfile.BadZipFile):
             return None
 
-    def save(self, piece: object, arrays: dict[str, Any], files_read: Collection[str]) -> None:
-        known = self._files or {}
-        new: set[str] = set()
-        for module in self._fingerprint.modules:
-            _read_by_module[module].update(files_read)
-            new |= _read_by_module[module] - known.keys()
-        if new or self._files is None:
-            self._files = known | {name: file_hash(name) for name in new}
-            write_text(self._listing, json.dumps(self._files))
+    def save(self, piece: object, arrays: dict[str, Any]) -> None:
+        if self._files is None:
+            self._files = {}
+            write_text(self._listing, "{}")
         with replacing(self._path(piece)) as scratch, scratch.open("wb") as stream:
             np.savez(stream, **arrays)
