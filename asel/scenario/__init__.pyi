@@ -1,5 +1,11 @@
 from ._arff import read_arff as read_arff
 from ._check import check as check
+from ._data import RUN_STATUSES as RUN_STATUSES
+from ._data import FeatureSteps as FeatureSteps
+from ._data import Measure as Measure
+from ._data import Split as Split
+from ._data import Step as Step
+from ._data import splits_from_folds as splits_from_folds
 from ._families import families_note as families_note
 from ._families import folder_count as folder_count
 from ._families import folder_of as folder_of
@@ -15,13 +21,7 @@ from ._problems import warn_once_per_file as warn_once_per_file
 from ._read import as_scenario as as_scenario
 from ._read import files_in as files_in
 from ._read import read_scenario as read_scenario
-from ._scenario import RUN_STATUSES as RUN_STATUSES
-from ._scenario import FeatureSteps as FeatureSteps
-from ._scenario import Measure as Measure
 from ._scenario import Scenario as Scenario
-from ._scenario import Split as Split
-from ._scenario import Step as Step
-from ._scenario import splits_from_folds as splits_from_folds
 from ._tables import feature_table as feature_table
 from ._tables import respelled as respelled
 from ._write import write_files as write_files

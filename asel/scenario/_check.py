@@ -7,11 +7,12 @@ import pandas as pd
 
 from asel.common import Option, PathLike, listing
 from asel.scenario._arff import read_arff
+from asel.scenario._data import RUN_STATUSES
 from asel.scenario._fields import read_fields
 from asel.scenario._locate import locate
 from asel.scenario._problems import NEVER, Problems
 from asel.scenario._read import files_in, load_folder
-from asel.scenario._scenario import RUN_STATUSES, Scenario
+from asel.scenario._scenario import Scenario
 from asel.scenario._tables import check_instances, keyed_rows
 
 _REQUIRED_KEYS = ("scenario_id", "algorithm_cutoff_time", "number_of_feature_steps", "default_steps")

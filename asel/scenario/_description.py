@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from asel.common import InputError, check_limit, unknown
+from asel.scenario._data import FeatureSteps, Measure, Step
 from asel.scenario._fields import NEEDS_ALL, Field, read_fields
 from asel.scenario._problems import NEVER, RUNTIME, FatalProblem, Problems
-from asel.scenario._scenario import FeatureSteps, Measure, Step
 
 _TRUTH = {
     "true": True,

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Mapping
 import numpy as np
 import pandas as pd
 
-from asel.scenario._scenario import Measure
+from asel.scenario._data import Measure
 
 FILLERS = "no_value_recorded"
 # Folders of earlier versions have the worst value as their filler, and do not say so.

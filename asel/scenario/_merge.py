@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 
 from asel.common import InputError, listing, warn
-from asel.scenario._scenario import FeatureSteps, Scenario, Split, Step, splits_from_folds
+from asel.scenario._data import AnyScenario, FeatureSteps, ScenarioData, Split, Step, splits_from_folds
+from asel.scenario._subset import with_algorithms
 from asel.scenario._write import fold_table, step_statuses
 
 _RUN_KEY = ["instance_id", "algorithm", "repetition"]
@@ -19,7 +20,7 @@ def _conflicts(first: pd.DataFrame, second: pd.DataFrame) -> pd.Index:
     return rows[((ours != theirs) & (ours.notna() | theirs.notna())).any(axis=1)]
 
 
-def _merged_runs(first: Scenario, second: Scenario) -> pd.DataFrame:
+def _merged_runs(first: ScenarioData, second: ScenarioData) -> pd.DataFrame:
     ours, theirs = (each.runs.set_index(_RUN_KEY) for each in (first, second))
     conflicts = _conflicts(ours, theirs)
     if len(conflicts):
@@ -72,7 +73,9 @@ def _merged_steps(first: FeatureSteps, second: FeatureSteps) -> FeatureSteps:
     return replace(first, by_name=by_name, default=first.default + added)
 
 
-def _merged_splits(first: Scenario, second: Scenario, instances: tuple[str, ...]) -> tuple[Split, ...]:
+def _merged_splits(
+    first: ScenarioData, second: ScenarioData, instances: tuple[str, ...]
+) -> tuple[Split, ...]:
     """An instance keeps its fold, that of the first scenario if both have it. If some have none, none has."""
     tables = [table for table in map(fold_table, (first, second)) if table is not None]
     if not tables:
@@ -87,14 +90,14 @@ def _merged_splits(first: Scenario, second: Scenario, instances: tuple[str, ...]
     return tuple(splits)
 
 
-def _costs(scenario: Scenario, other: Scenario) -> pd.DataFrame | None:
+def _costs(scenario: ScenarioData, other: ScenarioData) -> pd.DataFrame | None:
     if scenario.feature_costs is None and other.feature_costs is not None:
         return pd.DataFrame(index=scenario.features.index, columns=list(scenario.steps), dtype=float)
     return scenario.feature_costs
 
 
-def merged(first: Scenario, second: Scenario) -> Scenario:
-    if not isinstance(second, Scenario):
+def merged(first: AnyScenario, second: ScenarioData) -> AnyScenario:
+    if not isinstance(second, ScenarioData):
         raise InputError(f"{second!r} is no scenario. asel.read_scenario opens a folder or a name.")
     for what in ("measures", "cutoff"):
         if getattr(first, what) != getattr(second, what):
@@ -125,7 +128,7 @@ def merged(first: Scenario, second: Scenario) -> Scenario:
         raise InputError(f"{first.name} and {second.name} cannot be merged. {error}") from None
 
 
-def check_costs_cover(costed: Scenario, other: Scenario) -> None:
+def check_costs_cover(costed: ScenarioData, other: ScenarioData) -> None:
     """Refuses instances whose features would be free only because nobody timed them."""
     has_runtimes = any(measure.is_runtime for measure in costed.measures)
     new_instances = set(other.instances) - set(costed.instances)
@@ -136,12 +139,12 @@ def check_costs_cover(costed: Scenario, other: Scenario) -> None:
     untimed = [step for step in dear if step not in timed]
     if untimed:
         raise InputError(
-            f"{costed.name} has feature costs and {other.name} has none for {listing(untimed)}, so its features "
-            f"would be free. Import {other.name} with its costs, or both without."
+            f"{costed.name} has feature costs and {other.name} has none for {listing(untimed)}, so the features of "
+            f"{listing(sorted(new_instances), 3)} would be free. Import {other.name} with its costs, or both without."
         )
 
 
-def train_and_test(train: Scenario, test: Scenario) -> Scenario:
+def train_and_test(train: AnyScenario, test: ScenarioData) -> AnyScenario:
     """Both under the test scenario's name, with the one split between them."""
     shared = sorted(set(train.instances) & set(test.instances))
     if shared:
@@ -162,7 +165,7 @@ def train_and_test(train: Scenario, test: Scenario) -> Scenario:
             f"Only {test.name} has feature costs. They are charged, but models train as if features were free."
         )
     test = replace(
-        test.subset(algorithms=train.algorithms),
+        with_algorithms(test, train.algorithms),
         features=test.features[train.features.columns],
         step_rules=train.step_rules,
         feature_costs=None

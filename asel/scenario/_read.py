@@ -10,6 +10,7 @@ import pandas as pd
 from asel.common import PathLike, listing, reading
 from asel.scenario import _tables as tables
 from asel.scenario._arff import Arff, read_arff
+from asel.scenario._data import FeatureSteps, Measure, Step
 from asel.scenario._description import Description, read_description
 from asel.scenario._fields import written_version
 from asel.scenario._fillers import (
@@ -30,7 +31,7 @@ from asel.scenario._problems import (
     raise_if_used,
     warn_once_per_file,
 )
-from asel.scenario._scenario import FeatureSteps, Measure, Scenario, Step
+from asel.scenario._scenario import Scenario
 
 T = TypeVar("T")
 

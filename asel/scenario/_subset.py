@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from asel.common import InputError, check_number, name_list, unknown
-from asel.scenario._scenario import Scenario, Split
+from asel.scenario._data import AnyScenario, Split
 
 
 def _chosen(given: Any, known: Sequence[str], what: str) -> list[str]:
@@ -30,7 +30,7 @@ def _rows_of(table: pd.DataFrame | None, names: Sequence[str]) -> pd.DataFrame |
     return None if table is None else table[table.index.isin(names)]
 
 
-def with_algorithms(scenario: Scenario, given: Any) -> Scenario:
+def with_algorithms(scenario: AnyScenario, given: Any) -> AnyScenario:
     names = _chosen(given, scenario.algorithms, f"algorithm of {scenario.name}:")
     return replace(
         scenario,
@@ -40,7 +40,7 @@ def with_algorithms(scenario: Scenario, given: Any) -> Scenario:
     )
 
 
-def with_instances(scenario: Scenario, given: Any) -> Scenario:
+def with_instances(scenario: AnyScenario, given: Any) -> AnyScenario:
     """Instances keep their folds, unless that leaves a fold without training rows."""
     names = _chosen(given, scenario.instances, f"instance of {scenario.name}:")
     kept = pd.Index(scenario.instances).isin(names)
@@ -65,7 +65,7 @@ def with_instances(scenario: Scenario, given: Any) -> Scenario:
     )
 
 
-def with_features(scenario: Scenario, given: Any) -> Scenario:
+def with_features(scenario: AnyScenario, given: Any) -> AnyScenario:
     """A step stays if it provides one of them, or if such a step requires it."""
     names = _chosen(given, list(scenario.features.columns), f"feature of {scenario.name}:")
     rules = scenario.step_rules
@@ -88,7 +88,7 @@ def with_features(scenario: Scenario, given: Any) -> Scenario:
     )
 
 
-def with_cutoff(scenario: Scenario, cutoff: float) -> Scenario:
+def with_cutoff(scenario: AnyScenario, cutoff: float) -> AnyScenario:
     runtimes = [measure.name for measure in scenario.measures if measure.is_runtime]
     if not runtimes:
         raise InputError(

@@ -8,8 +8,8 @@ import pandas as pd
 
 from asel.common import check_limit, listing
 from asel.scenario._arff import KEYS, Arff
+from asel.scenario._data import RUN_STATUSES, STEP_STATUSES, Measure, Split, splits_from_folds
 from asel.scenario._problems import ALWAYS, NEVER, FatalProblem, Part, Problems
-from asel.scenario._scenario import RUN_STATUSES, STEP_STATUSES, Measure, Split, splits_from_folds
 
 
 def keyed_rows(file: Arff, keys: Sequence[str], problems: Problems, part: Part = ALWAYS) -> pd.DataFrame:

@@ -10,10 +10,10 @@ import pandas as pd
 import yaml
 
 from asel.common import InputError, new_folder, warn, write_text
+from asel.scenario._data import RUN_STATUSES, STEP_STATUSES, ScenarioData, Step
 from asel.scenario._fields import FORMAT, NEEDS_ALL, VERSION_LINE
 from asel.scenario._fillers import FILLERS, choose_fillers, with_fillers
 from asel.scenario._problems import NEVER
-from asel.scenario._scenario import RUN_STATUSES, STEP_STATUSES, Scenario, Step
 
 _ESCAPES = str.maketrans({"\\": "\\\\", "\n": "\\n", "\r": "\\r", "\t": "\\t"})
 
@@ -69,7 +69,7 @@ def _step_fields(step: Step) -> dict[str, list[str]]:
     return {"provides": list(step.provides)} | ({"requires": list(step.requires)} if step.requires else {})
 
 
-def _description(scenario: Scenario, repeated: bool) -> dict[str, Any]:
+def _description(scenario: ScenarioData, repeated: bool) -> dict[str, Any]:
     steps = scenario.step_rules.by_name
     fillers = choose_fillers(scenario.runs, scenario.measures)
     return {
@@ -102,7 +102,7 @@ def _warn_of_clashes_in_r(names: Iterable[str]) -> None:
             warn(f"R's aslib cannot tell {other!r} from {name!r}, since it turns punctuation into dots.")
 
 
-def step_statuses(scenario: Scenario) -> pd.DataFrame:
+def step_statuses(scenario: ScenarioData) -> pd.DataFrame:
     """As recorded, or else from the gaps in the features."""
     if scenario.feature_status is not None:
         return scenario.feature_status
@@ -114,7 +114,7 @@ def step_statuses(scenario: Scenario) -> pd.DataFrame:
     return pd.DataFrame(statuses, scenario.features.index, dtype=object)
 
 
-def fold_table(scenario: Scenario) -> pd.DataFrame | None:
+def fold_table(scenario: ScenarioData) -> pd.DataFrame | None:
     """None unless the splits are folds, which test every instance once and train on all others."""
     count = len(scenario.instances)
     rows = []
@@ -127,7 +127,7 @@ def fold_table(scenario: Scenario) -> pd.DataFrame | None:
     return table if is_whole and not table.duplicated(["instance_id", "repetition"]).any() else None
 
 
-def _tables(scenario: Scenario) -> dict[str, pd.DataFrame]:
+def _tables(scenario: ScenarioData) -> dict[str, pd.DataFrame]:
     runs, statuses, folds = scenario.runs, step_statuses(scenario), fold_table(scenario)
     if folds is None:
         raise InputError(f"The splits of {scenario.name} are no folds, so ASlib's format cannot hold them.")
@@ -150,7 +150,7 @@ def _tables(scenario: Scenario) -> dict[str, pd.DataFrame]:
     return tables
 
 
-def write_files(scenario: Scenario, folder: Path, readme: str) -> None:
+def write_files(scenario: ScenarioData, folder: Path, readme: str) -> None:
     """Into a folder that exists. Each file is replaced whole."""
     description = yaml.dump(
         _description(scenario, scenario.runs["repetition"].max() > 1),
@@ -164,7 +164,7 @@ def write_files(scenario: Scenario, folder: Path, readme: str) -> None:
     write_text(folder / "description.txt", f"{VERSION_LINE}{FORMAT}\n{description}")
 
 
-def _check_mistakes(scenario: Scenario) -> None:
+def _check_mistakes(scenario: ScenarioData) -> None:
     """A cell that could not be read would be an ordinary gap in the copy."""
     columns = {("measure", name) for name in scenario.runs}
     columns |= {("feature", name) for name in scenario.features}
@@ -177,7 +177,7 @@ def _check_mistakes(scenario: Scenario) -> None:
         warn(f"The original has mistakes that the copy may not report. The first: {errors[0]}")
 
 
-def write_folder(scenario: Scenario, folder: Path, readme: str) -> None:
+def write_folder(scenario: ScenarioData, folder: Path, readme: str) -> None:
     _check_mistakes(scenario)
     for names in (scenario.algorithms, list(scenario.features.columns)):
         _warn_of_clashes_in_r(names)
