@@ -7,11 +7,11 @@ unexport PYTHONDONTWRITEBYTECODE
 
 PYTEST = -m pytest -n 2 --dist worksteal
 # The newest rpy2 needs R 4.5.
-RPY2 = $(shell Rscript -e 'cat(if (getRversion() < "4.5") "rpy2<3.6" else "rpy2")' 2>/dev/null)
+RPY2 = $(shell Rscript -e 'cat(if (getRversion() < "4.5") "rpy2>=3.5.17,<3.6" else "rpy2>=3.5.17")' 2>/dev/null)
 CONDA ?= micromamba
 EXAMPLE ?= sat-example
 
-.PHONY: demo sat-example test test-lowest test-newest test-conda test-tools lint backends
+.PHONY: demo sat-example test test-quick test-lowest test-newest test-conda test-tools lint backends kernels rpy2
 
 demo: $(VENV)/.demo
 	@if command -v java >/dev/null; then weka="-m weka.J48 -m weka.IBk -m weka.SimpleKMeans"; \
@@ -30,12 +30,20 @@ sat-example: $(VENV)/.demo
 	$(VENV)/bin/asel solve $(EXAMPLE)/portfolio.toml $(EXAMPLE)/sat.asel $(EXAMPLE)/new/ordering/2-000.cnf --verbose || test $$? -eq 20
 
 test: test-tools
-	@if command -v R >/dev/null; then $(PIP) -e '.[r]' '$(RPY2)' || echo "rpy2 did not install, so R's tests are skipped." >&2; fi
 	$(VENV)/bin/python $(PYTEST)
 
-# apt and pip mostly wait, so they work side by side.
+test-quick: kernels
+	$(VENV)/bin/python $(PYTEST) -m quick
+
+# Each of these keeps at most one core busy, so they work side by side. ALSO names further targets for that time.
 test-tools:
-	@$(MAKE) --no-print-directory --jobs 2 backends $(VENV)/.dev
+	@$(MAKE) --no-print-directory --jobs 2 backends kernels rpy2 $(ALSO)
+
+kernels: $(VENV)/.dev
+	$(VENV)/bin/python -m tests.compile_kernels
+
+rpy2: backends $(VENV)/.dev
+	@if command -v R >/dev/null; then $(PIP) '$(RPY2)' || echo "rpy2 did not install, so R's tests are skipped." >&2; fi
 
 # With Python 3.11, each dependency at its lower bound.
 test-lowest: backends

@@ -1,4 +1,5 @@
 import os
+import signal
 import sys
 from functools import cache
 from pathlib import Path
@@ -31,6 +32,7 @@ BACKENDS = {
     "aslib": lambda: r_versions("aslib"),
 }
 MAY_SKIP_IN_CI = {"llama", "aslib", "mlr3"}
+NOT_QUICK = {*BACKENDS, "browser", "slow"}
 
 
 @cache
@@ -40,6 +42,19 @@ def why_absent(backend):
     except AselError as error:
         return str(error)
     return None
+
+
+def pytest_configure():
+    # A shell starts a background job with SIGINT ignored, and the programs that tests interrupt would inherit that.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        markers = {marker.name for marker in item.iter_markers()}
+        if not markers & NOT_QUICK and "shared" not in item.fixturenames:
+            item.add_marker("quick")
 
 
 def pytest_runtest_setup(item):
