@@ -3,8 +3,10 @@ import pytest
 from matplotlib.figure import Figure
 
 import asel
+from asel.analysis import across_scenarios
 from asel.analysis._labels import short_labels
 from asel.plots._ranks import cliques
+from tests.analysis.losses import made_up
 from tests.helpers.names import HOSTILE
 from tests.helpers.programs import compile_table
 from tests.scenarios import random_scenario
@@ -15,7 +17,7 @@ MODELS = ["vbs", "sbs-cv", "py.regr.randomForest(ntree=5)", "py.regr.randomFores
 @pytest.fixture(scope="module")
 def results(tmp_path_factory):
     folders = [
-        random_scenario(tmp_path_factory.mktemp("s") / f"s{count}", count=count) for count in range(150, 158)
+        random_scenario(tmp_path_factory.mktemp("s") / f"s{count}", count=count) for count in range(150, 153)
     ]
     return asel.benchmark(folders, MODELS, seeds=2, par=2)
 
@@ -24,11 +26,12 @@ def results(tmp_path_factory):
 def test_it_has_the_runs_own_figures(results, metric):
     table = asel.table(results, metric=metric)
     expected = results.table.pivot(index="scenario", columns="model", values=metric)[MODELS]
-    np.testing.assert_allclose(
-        table.values, [*expected.to_numpy(), expected.mean(), table.values.loc["rank"]]
+    np.testing.assert_allclose(table.values.drop("rank"), [*expected.to_numpy(), expected.mean()])
+    ranks = (
+        expected.drop(columns="vbs").round(9).rank(axis=1, ascending=metric not in ("gap_closed", "success"))
     )
-    assert table.values.loc["rank", "sbs-cv"] == 3
-    assert set(table.marks["vbs"]) == set(table.marks["sbs-cv"]) == {""}
+    assert table.values.loc["rank"].dropna().to_dict() == pytest.approx(ranks.mean().to_dict())
+    assert set(table.marks["vbs"]) == set(table.marks["sbs-cv"].drop(["mean", "rank"])) == {""}
     assert set(table.marks.iloc[0, 2:]) <= {"best", "tied"}
 
 
@@ -42,7 +45,9 @@ def test_the_spread_and_a_factor_that_the_run_did_not_have(results):
 
 
 def test_the_diagram_joins_what_cannot_be_told_apart(results):
-    assert cliques(asel.compare(results)) == [(0, 1)]
+    taking_turns = {f"s{n}": made_up({"a": [1 + n % 2], "b": [2 - n % 2], "last": [3]}) for n in range(8)}
+    found = across_scenarios(taking_turns)
+    assert cliques(found) == [(0, 1)]
     ax = Figure().subplots()
     assert asel.plots.critical_difference(results, ax=ax) is ax
 

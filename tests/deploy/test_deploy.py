@@ -163,7 +163,7 @@ def test_an_interrupted_save_leaves_the_old_file(saved, monkeypatch):
     with pytest.raises(KeyboardInterrupt):
         selector.save(saved)
     assert saved.read_bytes() == before
-    assert not list(saved.parent.glob(".*partial"))
+    assert {path.name for path in saved.parent.iterdir()} == {saved.name, "small"}
 
 
 def test_repeated_measurements_in_arff_are_averaged(cli, saved, tmp_path):
@@ -178,6 +178,8 @@ def test_a_bad_destination_is_refused_before_training(cli, small, tmp_path, out)
     model = f"tests.study.faulty.Slow(log={str(tmp_path / 'log')!r})"
     assert cli("fit", small, "-m", model, "--out", tmp_path / out).status == 2
     assert not (tmp_path / "log").exists()
+    assert cli("fit", small, "-m", model, "--out", tmp_path / "s.asel").status == 0
+    assert (tmp_path / "log").exists()
 
 
 def test_a_selector_of_ones_own_loads_where_it_was_fitted_and_notices_edits(small, tmp_path, monkeypatch):

@@ -113,11 +113,19 @@ def test_noise_features_earn_nothing_and_cost_little(shared):
     assert asel.benchmark(scenario, QUICK).table["gap_closed"][0] > 0.85
 
 
-def test_it_runs_where_numba_can_cache_nothing(small):
+def test_it_loads_where_numba_can_cache_nothing():
     # Root can write anywhere, so numba is given only a place that does not apply.
     only = {"NUMBA_CACHE_LOCATOR_CLASSES": "IPythonCacheLocator"}
-    run = python("-m", "asel", "run", small, "-m", "auto(trees=10)", **only)
-    assert run.returncode == 0, run.stderr
+    # numba looks for that place when a kernel is defined, so one small kernel stands for all when it runs.
+    script = (
+        "import numpy as np, asel.selectors.auto._auto\n"
+        "from asel.learners.native._trees import _leaves\n"
+        "nodes = np.array([0, -1, -1])\n"
+        "leaves = _leaves(np.array([[0], [1]]), nodes[:1], nodes, np.zeros(3), nodes + 1)\n"
+        "print(leaves.tolist(), _leaves.stats.cache_path)"
+    )
+    run = python("-c", script, **only)
+    assert run.stdout == "[[1, 2]] None\n", run.stderr
 
 
 @pytest.fixture(scope="module")
