@@ -1,22 +1,28 @@
 """`asel.describe`: what a scenario holds, and how much selection could gain on it."""
 
 from dataclasses import dataclass
-from typing import Any, Unpack
 
 import numpy as np
 import pandas as pd
 
-from asel.common import TaskOptions, public
+from asel.common import (
+    DEFAULT_ENCODING,
+    Groups,
+    Names,
+    Settings,
+    SplitLike,
+)
 from asel.scenario import folder_count
 from asel.selectors import SingleBest
 from asel.study import ScenarioLike, experiment_from, gap_closed, judged_metric
+from asel.task import Experiment, Task
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Description:
     """All figures are means over instances."""
 
-    summary: dict[str, Any]
+    summary: dict[str, str | float | None]
     algorithms: pd.DataFrame
     steps: pd.DataFrame
 
@@ -25,26 +31,15 @@ class Description:
         return "\n\n".join([pd.Series(self.summary).to_string(), *tables])
 
 
-@public
-def describe(scenario: ScenarioLike, **options: Unpack[TaskOptions]) -> Description:
-    """The facts of a scenario. Repeated runs are averaged.
-
-    Args:
-        scenario: A `Scenario`, its folder, its name, or an .rds file.
-
-    Returns:
-        A description, with the tables `summary`, `algorithms` and `steps`.
-
-    Example:
-        >>> len(asel.describe("sparse-solvers").algorithms)
-        5
-    """
-    experiment, _ = experiment_from(scenario, {"repeated_runs": "mean", **options})
+def _summary(experiment: Experiment) -> dict[str, str | float | None]:
     task = experiment.task
-    free, metric, charge = task.with_steps(()), judged_metric(task), task.charge
-    loss, single_best = free.judged_loss, SingleBest().hindsight(experiment)[0, 0]
-    sbs, vbs = loss[:, single_best].mean(), loss.min(axis=1).mean()
-    summary = {
+    free = task.with_steps(())
+    metric = judged_metric(task)
+    single_best = SingleBest().hindsight(experiment)[0, 0]
+    sbs = free.judged_loss[:, single_best].mean()
+    vbs = free.judged_loss.min(axis=1).mean()
+    vbs_with_costs = task.judged_loss.min(axis=1).mean()
+    return {
         "scenario": task.name,
         "instances": len(task.instances),
         "algorithms": len(task.algorithms),
@@ -55,29 +50,39 @@ def describe(scenario: ScenarioLike, **options: Unpack[TaskOptions]) -> Descript
         "cutoff": task.cutoff,
         "maximize": task.maximize,
         "unsolved": int((free.success == 0).all(axis=1).sum()),
-        "presolved": int(charge.presolved.sum()),
-        "mean_feature_cost": float(charge.seconds.mean()),
+        "presolved": int(task.charge.presolved.sum()),
+        "mean_feature_cost": float(task.charge.seconds.mean()),
         "single_best": task.algorithms[single_best],
         f"sbs_{metric}": float(task.objective.as_loss(sbs)),
         f"vbs_{metric}": float(task.objective.as_loss(vbs)),
         "possible_gain": float(sbs - vbs),
-        "gap_closable_with_costs": float(gap_closed(task.judged_loss.min(axis=1).mean(), sbs, vbs)),
+        "gap_closable_with_costs": float(gap_closed(vbs_with_costs, sbs, vbs)),
     }
-    is_best = (free.loss == free.loss.min(axis=1, keepdims=True)) & (free.success > 0)
-    algorithms = pd.DataFrame(
+
+
+def _algorithm_table(task: Task) -> pd.DataFrame:
+    """The best come first."""
+    free = task.with_steps(())
+    solves = free.success > 0
+    is_best = solves & (free.loss == free.loss.min(axis=1, keepdims=True))
+    solves_alone = solves & (solves.sum(axis=1, keepdims=True) == 1)
+    table = pd.DataFrame(
         {
             "algorithm": task.algorithms,
-            **{
-                name: getattr(free.outcome, name).mean(axis=0) for name in ("success", "par10", "performance")
-            },
+            "success": free.outcome.success.mean(axis=0),
+            "par10": free.outcome.par10.mean(axis=0),
+            "performance": free.outcome.performance.mean(axis=0),
             "best_on": is_best.sum(axis=0),
-            "only_solver_on": ((free.success > 0) & ((free.success > 0).sum(axis=1, keepdims=True) == 1)).sum(
-                axis=0
-            ),
+            "only_solver_on": solves_alone.sum(axis=0),
         }
     )
+    order = np.argsort(free.judged_loss.mean(axis=0), kind="stable")
+    return table.iloc[order].reset_index(drop=True)
+
+
+def _step_table(task: Task) -> pd.DataFrame:
     rules = task.step_table.rules
-    steps = pd.DataFrame(
+    return pd.DataFrame(
         {
             "step": rules.names,
             "used": [name in task.steps for name in rules.names],
@@ -88,6 +93,42 @@ def describe(scenario: ScenarioLike, **options: Unpack[TaskOptions]) -> Descript
             "requires": [",".join(step.requires) for step in rules.by_name.values()],
         }
     )
-    return Description(
-        summary, algorithms.iloc[np.argsort(loss.mean(axis=0), kind="stable")].reset_index(drop=True), steps
-    )
+
+
+def describe(
+    scenario: ScenarioLike,
+    *,
+    measure: str | None = None,
+    steps: Names = None,
+    all_features: bool = False,
+    impute: str | None = None,
+    weights: bool = False,
+    repeated_runs: str = "mean",
+    seed: int = 0,
+    cutoff: float | None = None,
+    groups: Groups = None,
+    algorithms: Names = None,
+    drop_unsolved: bool = False,
+    encoding: str = DEFAULT_ENCODING,
+    without: Names = None,
+    as_llama: bool = False,
+    normalize: bool = False,
+    split: SplitLike = None,
+) -> Description:
+    """The facts of a scenario. Repeated runs are averaged.
+
+    Args:
+        scenario: A `Scenario`, its folder, its name, or an .rds file.
+
+    As for `benchmark`: measure, steps, all_features, impute, weights, repeated_runs, seed, cutoff, groups,
+    algorithms, drop_unsolved, encoding, without, as_llama, normalize, split.
+
+    Returns:
+        A description, with the tables `summary`, `algorithms` and `steps`.
+
+    Example:
+        >>> len(asel.describe("sparse-solvers").algorithms)
+        5
+    """
+    experiment = experiment_from(scenario, Settings.among(locals()))
+    return Description(_summary(experiment), _algorithm_table(experiment.task), _step_table(experiment.task))

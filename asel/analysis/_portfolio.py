@@ -1,11 +1,18 @@
 """`asel.portfolio`: what each algorithm adds to the virtual best solver."""
 
-from typing import Unpack
-
 import numpy as np
 import pandas as pd
 
-from asel.common import InputError, Option, TaskOptions, check_choice, public
+from asel.common import (
+    DEFAULT_ENCODING,
+    Groups,
+    InputError,
+    Names,
+    Option,
+    Settings,
+    SplitLike,
+    check_choice,
+)
 from asel.study import ScenarioLike, experiment_from, gap_closed, judged_metric
 from asel.task import PAR_FACTOR
 
@@ -33,15 +40,35 @@ def _forward_selection(loss: np.ndarray) -> tuple[list[int], np.ndarray]:
     return order, np.minimum.accumulate(loss[:, order], axis=1).mean(axis=0)
 
 
-@public
 def portfolio(
-    scenario: ScenarioLike, *, metric: str | None = None, **options: Unpack[TaskOptions]
+    scenario: ScenarioLike,
+    *,
+    metric: str | None = None,
+    measure: str | None = None,
+    steps: Names = None,
+    all_features: bool = False,
+    impute: str | None = None,
+    weights: bool = False,
+    repeated_runs: str = "skip",
+    seed: int = 0,
+    cutoff: float | None = None,
+    groups: Groups = None,
+    algorithms: Names = None,
+    drop_unsolved: bool = False,
+    encoding: str = DEFAULT_ENCODING,
+    without: Names = None,
+    as_llama: bool = False,
+    normalize: bool = False,
+    split: SplitLike = None,
 ) -> pd.DataFrame:
     """Each algorithm's contribution, and the best portfolio of each size, as means over instances.
 
     Args:
         scenario: A `Scenario`, its folder, its name, or an .rds file.
         metric: "par10" or "performance". Default: PAR10, if there is one.
+
+    As for `benchmark`: measure, steps, all_features, impute, weights, repeated_runs, seed, cutoff, groups,
+    algorithms, drop_unsolved, encoding, without, as_llama, normalize, split.
 
     Returns:
         A row per algorithm, in the order of forward selection: the first `size` rows are a portfolio.
@@ -50,7 +77,7 @@ def portfolio(
         >>> asel.portfolio("sparse-solvers")["size"].tolist()
         [1, 2, 3, 4, 5]
     """
-    task = experiment_from(scenario, options)[0].task
+    task = experiment_from(scenario, Settings.among(locals())).task
     metric = metric or judged_metric(task)
     check_choice("metric", metric, ("par10", "performance"))
     if metric == "par10" and task.cutoff is None:

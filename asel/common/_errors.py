@@ -7,7 +7,7 @@ import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from numbers import Real
-from typing import Any
+from types import ModuleType
 
 from asel.common._origin import is_users_module
 
@@ -79,6 +79,17 @@ def check_switch(what: str, value: object) -> None:
         raise InputError(f"{what} must be True or False; got {value!r}.")
 
 
+def check_switches(**switches: object) -> None:
+    for name, value in switches.items():
+        check_switch(name, value)
+
+
+def check_format(path: object, found: int, newest: int) -> None:
+    """Refuse a stored file that a later release wrote."""
+    if found > newest:
+        raise InputError(f"{path} has format {found}, and this asel reads up to {newest}. Upgrade asel.")
+
+
 def check_integer(what: str, value: object, least: int, most: int = 2**31 - 1) -> None:
     whole = hasattr(value, "__index__") and not isinstance(value, bool)
     if not whole or not least <= value <= most:  # type: ignore[operator]
@@ -107,7 +118,7 @@ def describe_failure(error: BaseException) -> str:
     return text + _place_in_users_code(error)
 
 
-def require(module: str, install: str) -> Any:
+def require(module: str, install: str) -> ModuleType:
     """Import an optional dependency."""
     try:
         return importlib.import_module(module)

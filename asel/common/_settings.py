@@ -2,16 +2,30 @@
 
 import math
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, fields
 from numbers import Real
-from typing import Any
+from typing import Any, Protocol, Self, TypeAlias
 
 from asel.common._errors import InputError, check_choice, check_integer, check_switch
-from asel.common._files import DEFAULT_ENCODING, check_encoding
+from asel.common._files import DEFAULT_ENCODING, PathLike, check_encoding
 from asel.common._syntax import Names, name_list
 
 ADDED_STEPS = ("dropping", "scaling", "costs", "penalty", "sorting")
+
+
+class Splitter(Protocol):
+    """Such as scikit-learn's KFold."""
+
+    @property
+    def split(self) -> Callable[..., Iterable[object]]: ...
+
+
+Groups: TypeAlias = PathLike | Mapping[str, object] | Iterable[object] | None
+# A scheme's name, a splitter, or pairs of training and test rows.
+SplitLike: TypeAlias = str | Splitter | Iterable[object] | None
+# An address, a client or a cluster. Dask is optional, so its classes cannot be named.
+Scheduler: TypeAlias = object
 
 
 def _option(default: Any, explanation: str, metavar: str | None = None, on_command_line: Any = None) -> Any:
@@ -38,7 +52,16 @@ def _plain_groups(groups: Any) -> str | dict[str, str] | list[str]:
 
 
 @dataclass(frozen=True)
-class Settings:
+class _Options:
+    @classmethod
+    def among(cls, arguments: Mapping[str, object], **others: object) -> Self:
+        """Picks its fields from a public function's `locals()`. Those that the function lacks keep their defaults."""
+        given = {**arguments, **others}
+        return cls(**{each.name: given[each.name] for each in fields(cls) if each.name in given})
+
+
+@dataclass(frozen=True)
+class Settings(_Options):
     """All that a result depends on, besides the data and the model."""
 
     measure: str | None = _option(None, "The performance measure. Default: the scenario's first.", "M")
@@ -133,7 +156,7 @@ class Settings:
 
 
 @dataclass(frozen=True)
-class Execution:
+class Execution(_Options):
     """Where work is done, which never changes a result."""
 
     jobs: int = _option(1, "Worker processes; -1 for one per core.", "N")

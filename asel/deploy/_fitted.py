@@ -7,7 +7,15 @@ from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
 
-from asel.common import AselError, FitError, InputError, PathLike, describe_failure, listing, public
+from asel.common import (
+    AselError,
+    FitError,
+    InputError,
+    PathLike,
+    check_switches,
+    describe_failure,
+    listing,
+)
 from asel.deploy._file import Saved, read_selector, write_selector
 from asel.deploy._manifest import Provides, Seal
 from asel.deploy._named import encode_instance, matching_names
@@ -205,7 +213,6 @@ class FittedSelector:
         return f"<{self.origin['model']} fitted on {self.origin['scenario']}, with the steps {self.steps}>"
 
 
-@public
 def load(path: PathLike, *, trust: bool = False) -> FittedSelector:
     """Open a saved selector.
 
@@ -216,4 +223,5 @@ def load(path: PathLike, *, trust: bool = False) -> FittedSelector:
     Returns:
         A `FittedSelector`. `fit` has an example.
     """
+    check_switches(trust=trust)
     return FittedSelector(*read_selector(Path(path), trust))

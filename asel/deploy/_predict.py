@@ -6,11 +6,10 @@ import sys
 import tempfile
 from collections import Counter
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
-from asel.common import DEFAULT_ENCODING, InputError, listing, warn
+from asel.common import DEFAULT_ENCODING, InputError, Reading, listing, warn
 from asel.deploy._fitted import FittedSelector
 from asel.deploy._plain_csv import read_plain_csv
 from asel.runtime import Decision
@@ -18,7 +17,7 @@ from asel.runtime import Decision
 Columns = dict[str, list[str]]
 
 
-def _as_json(value: Any) -> str:
+def _as_json(value: object) -> str:
     return json.dumps(value, ensure_ascii=False)
 
 
@@ -46,7 +45,7 @@ def instances_in(
     if found is None:
         from asel.deploy._tables import read_instances
 
-        found = read_instances(selector, path, id_column, decimal, encoding, raw_names)
+        found = read_instances(selector, path, id_column, Reading(decimal, encoding, raw_names))
     ids, matrix = found
     empty = np.flatnonzero(np.isnan(matrix).all(axis=1))
     if selector.features and len(empty):

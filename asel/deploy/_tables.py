@@ -5,11 +5,11 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from asel.common import format_of, open_text, unprotect
+from asel.common import Reading, format_of, open_text, unprotect
 from asel.deploy._fitted import FittedSelector
 from asel.deploy._frames import matrix_of
 from asel.deploy._named import source_columns
-from asel.importing import Grid, Reading, Sheet, as_sheet, read_grid
+from asel.importing import Grid, Sheet, as_sheet, read_grid
 from asel.runtime import Encoder
 from asel.scenario import Problems, feature_table, files_in, raise_if_used, read_arff
 
@@ -72,16 +72,9 @@ def _from_table(path: Path, encoder: Encoder, id_column: str | None, how: Readin
     return [str(number + 1) for number in range(len(table))], matrix_of(table, encoder)
 
 
-def read_instances(
-    selector: FittedSelector,
-    path: Path,
-    id_column: str | None,
-    decimal: str | None,
-    encoding: str,
-    raw_names: bool,
-) -> Instances:
+def read_instances(selector: FittedSelector, path: Path, id_column: str | None, how: Reading) -> Instances:
     if path.is_dir():
         path = files_in(path).get("feature_values.arff", path / "feature_values.arff")
     if format_of(path) == ".arff":
         return _from_arff(path, selector.encoder)
-    return _from_table(path, selector.encoder, id_column, Reading(decimal, encoding, raw_names))
+    return _from_table(path, selector.encoder, id_column, how)

@@ -1,21 +1,23 @@
 """Which features mark where an algorithm wins, or where a selector goes wrong."""
 
 from dataclasses import replace
-from typing import Unpack
 
 import numpy as np
 import pandas as pd
 from scipy.stats import rankdata
 
 from asel.common import (
+    DEFAULT_ENCODING,
     Execution,
+    Groups,
     InputError,
+    Names,
     Option,
-    ParallelTaskOptions,
+    Scheduler,
+    Settings,
+    SplitLike,
     check_integer,
-    execution_of,
     listing,
-    public,
     warn,
 )
 from asel.importance._ped_anova import FEWEST_TOP, best_fraction
@@ -141,14 +143,31 @@ def _direction(values: np.ndarray, bins: np.ndarray, surplus: np.ndarray) -> tup
     return word, f"{inside.min():.4g} to {inside.max():.4g}"
 
 
-@public
 def feature_importance(
     scenario: ScenarioLike,
     model: ModelLike = None,
     *,
     top: float = 0.1,
     permutations: int = 999,
-    **options: Unpack[ParallelTaskOptions],
+    measure: str | None = None,
+    steps: Names = None,
+    all_features: bool = False,
+    impute: str | None = None,
+    weights: bool = False,
+    repeated_runs: str = "skip",
+    seed: int = 0,
+    cutoff: float | None = None,
+    groups: Groups = None,
+    algorithms: Names = None,
+    drop_unsolved: bool = False,
+    encoding: str = DEFAULT_ENCODING,
+    without: Names = None,
+    as_llama: bool = False,
+    normalize: bool = False,
+    split: SplitLike = None,
+    jobs: int = 1,
+    scheduler: Scheduler = None,
+    timeout: float | None = None,
 ) -> pd.DataFrame:
     """For each algorithm, the features of the instances where it gains most over the single best.
 
@@ -160,6 +179,9 @@ def feature_importance(
         top: The share of the instances that counts as the most.
         permutations: How many are drawn for the p-values, which are corrected for all rows of the table.
 
+    As for `benchmark`: measure, steps, all_features, impute, weights, repeated_runs, seed, cutoff, groups,
+    algorithms, drop_unsolved, encoding, without, as_llama, normalize, split, jobs, scheduler, timeout.
+
     Returns:
         A row per algorithm and feature.
 
@@ -167,15 +189,16 @@ def feature_importance(
         >>> table = asel.feature_importance("sparse-solvers", permutations=99)
     """
     check_integer("permutations", permutations, 19, 10**6)
-    experiment, _ = experiment_from(scenario, options)
+    execution = Execution.among(locals())
+    experiment = experiment_from(scenario, Settings.among(locals()))
     task = experiment.task
-    usable = _top_sets(experiment, model, top, execution_of(options))
+    usable = _top_sets(experiment, model, top, execution)
     raw, tops = task.raw_features, np.array(list(usable.values()))
     bins = _binned(raw)
     divergence = _Divergence(bins)
     (excess, statistics), surplus = divergence(tops), divergence.shares(tops) - divergence.overall
-    groups = task.groups if options.get("groups") is not None else np.zeros(len(raw), dtype=int)
-    maxima = _null_maxima(divergence, tops, groups, permutations, task.seed)
+    families = task.groups if groups is not None else np.zeros(len(raw), dtype=int)
+    maxima = _null_maxima(divergence, tops, families, permutations, task.seed)
     rows = [
         (
             name,
@@ -199,13 +222,30 @@ def _bin_name(values: np.ndarray) -> str:
     return "missing" if np.isnan(values[0]) else f"{values.min():.3g} to {values.max():.3g}"
 
 
-@public
 def feature_densities(
     scenario: ScenarioLike,
     model: ModelLike = None,
     *,
     top: float = 0.1,
-    **options: Unpack[ParallelTaskOptions],
+    measure: str | None = None,
+    steps: Names = None,
+    all_features: bool = False,
+    impute: str | None = None,
+    weights: bool = False,
+    repeated_runs: str = "skip",
+    seed: int = 0,
+    cutoff: float | None = None,
+    groups: Groups = None,
+    algorithms: Names = None,
+    drop_unsolved: bool = False,
+    encoding: str = DEFAULT_ENCODING,
+    without: Names = None,
+    as_llama: bool = False,
+    normalize: bool = False,
+    split: SplitLike = None,
+    jobs: int = 1,
+    scheduler: Scheduler = None,
+    timeout: float | None = None,
 ) -> pd.DataFrame:
     """Where in a feature's range each algorithm wins: the distributions that `feature_importance` compares.
 
@@ -213,6 +253,9 @@ def feature_densities(
         scenario: A `Scenario`, its folder, its name, or an .rds file.
         model: If given, where its out-of-fold regret is highest.
         top: The share of the instances that forms the top set.
+
+    As for `benchmark`: measure, steps, all_features, impute, weights, repeated_runs, seed, cutoff, groups,
+    algorithms, drop_unsolved, encoding, without, as_llama, normalize, split, jobs, scheduler, timeout.
 
     Returns:
         A row per algorithm, feature and range of values, with its share of the `top` set and of the `region`.
@@ -222,11 +265,12 @@ def feature_densities(
         >>> round(float(densities["top"].sum()), 6)
         1.0
     """
-    experiment, _ = experiment_from(scenario, options)
+    execution = Execution.among(locals())
+    experiment = experiment_from(scenario, Settings.among(locals()))
     task = experiment.task
     raw = task.raw_features
     bins, rows = _binned(raw), []
-    for name, members in _top_sets(experiment, model, top, execution_of(options)).items():
+    for name, members in _top_sets(experiment, model, top, execution).items():
         for column, feature in enumerate(task.feature_names):
             for inside in (bins[:, column] == each for each in np.unique(bins[:, column])):
                 rows.append(

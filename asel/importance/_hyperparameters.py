@@ -3,18 +3,30 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from asel.common import DEFAULT_ENCODING, InputError, Names, Option, format_of, name_list, public, warn
+from asel.common import (
+    DEFAULT_ENCODING,
+    InputError,
+    Names,
+    Option,
+    Reading,
+    check_switches,
+    format_of,
+    name_list,
+    warn,
+)
 from asel.importance._ped_anova import density_table, ped_anova, top_sets
 from asel.importance.trials import _marked, _optuna, _own, _plain, _sklearn, _smac
 from asel.importance.trials._runs import by_configuration
 from asel.importance.trials._trials import PRUNED, UNFINISHED, Choices, Trials
-from asel.importing import Reading, read_sheet
+from asel.importing import read_sheet
 from asel.study import Tuning
+
+# A search of asel's, of Optuna or of scikit-learn, a path or a table. Other tools' classes are known by their members.
+TrialSource = object
 
 
 def comparable(loss: pd.Series, folds: list[pd.Series]) -> pd.Series:
@@ -23,7 +35,7 @@ def comparable(loss: pd.Series, folds: list[pd.Series]) -> pd.Series:
     return (by_fold.rank() - 0.5) / by_fold.transform("count")
 
 
-def _self_describing(source: Any) -> Trials | None:
+def _self_describing(source: TrialSource) -> Trials | None:
     if isinstance(source, Tuning):
         return _own.from_search(source.trials, source.results.record["settings"])
     if hasattr(source, "get_trials"):
@@ -33,7 +45,7 @@ def _self_describing(source: Any) -> Trials | None:
     return None
 
 
-def _trials(source: Any, choices: Choices, how: Reading) -> Trials:
+def _trials(source: TrialSource, choices: Choices, how: Reading) -> Trials:
     source = getattr(source, "cv_results_", source)
     source = pd.DataFrame(source) if isinstance(source, dict) else source
     source = Path(source) if isinstance(source, str) else source
@@ -58,6 +70,7 @@ def _trials(source: Any, choices: Choices, how: Reading) -> Trials:
 
 
 def _choices(loss: str | None, maximize: bool, minimize: bool, lists: Sequence[Names]) -> Choices:
+    check_switches(maximize=maximize, minimize=minimize)
     if maximize and minimize:
         raise InputError(f"Give {Option('maximize', True)} or {Option('minimize', True)}, not both.")
     direction = bool(maximize) if maximize or minimize else None
@@ -68,7 +81,7 @@ def _count(trials: Trials, state: str) -> int:
     return 0 if trials.states is None else int((trials.states == state).sum())
 
 
-def _ended_trials(source: Any, choices: Choices, how: Reading) -> tuple[Trials, dict[str, int]]:
+def _ended_trials(source: TrialSource, choices: Choices, how: Reading) -> tuple[Trials, dict[str, int]]:
     """With losses that compare across folds, budgets and instances, and the counts of pruned and unfinished trials."""
     trials = _trials(source, choices, how)
     unfinished = _count(trials, UNFINISHED)
@@ -82,9 +95,8 @@ def _ended_trials(source: Any, choices: Choices, how: Reading) -> tuple[Trials, 
     return trials, {PRUNED: _count(trials, PRUNED), UNFINISHED: unfinished}
 
 
-@public
 def hyperparameter_importance(
-    source: Any,
+    source: TrialSource,
     *,
     top: float = 0.1,
     region: float = 1.0,
@@ -139,9 +151,8 @@ def hyperparameter_importance(
     return table
 
 
-@public
 def hyperparameter_densities(
-    source: Any,
+    source: TrialSource,
     *,
     top: float = 0.1,
     region: float = 1.0,

@@ -6,8 +6,18 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
-from asel.common import InputError, Names, check_choice, check_integer, name_list, public, unknown, warn
+from asel.common import (
+    InputError,
+    Names,
+    check_choice,
+    check_integer,
+    check_switches,
+    name_list,
+    unknown,
+    warn,
+)
 from asel.importance._density import Histogram, fine_cells, grid_positions
 from asel.importance._uncertainty import intervals
 
@@ -120,7 +130,7 @@ def _estimate(
     return histogram.importance(), histogram
 
 
-def _losses(parameters: pd.DataFrame, loss: Any) -> tuple[pd.DataFrame, np.ndarray]:
+def _losses(parameters: pd.DataFrame, loss: ArrayLike | str) -> tuple[pd.DataFrame, np.ndarray]:
     if isinstance(loss, str):
         if loss not in parameters:
             raise unknown("loss column", loss, map(str, parameters.columns))
@@ -150,7 +160,13 @@ class TopSets(NamedTuple):
 
 
 def top_sets(
-    parameters: Any, loss: Any, top: float, region: float, maximize: bool, log: Names, categorical: Names
+    parameters: Any,
+    loss: ArrayLike | str,
+    top: float,
+    region: float,
+    maximize: bool,
+    log: Names,
+    categorical: Names,
 ) -> TopSets:
     if not 0 < top < region <= 1:
         raise InputError(
@@ -194,10 +210,9 @@ def density_table(sets: TopSets) -> pd.DataFrame:
     return pd.concat(tables, ignore_index=True)
 
 
-@public
 def ped_anova(
     parameters: pd.DataFrame,
-    loss: Any,
+    loss: ArrayLike | str,
     top: float = 0.1,
     region: float = 1.0,
     *,
@@ -230,6 +245,7 @@ def ped_anova(
         >>> asel.ped_anova(trials, trials["b"] ** 2).index[0]
         'b'
     """
+    check_switches(maximize=maximize)
     check_choice("method", method, ("grid", "kde"))
     check_integer("bootstrap", bootstrap, 0, 100_000)
     parameters, scales, rows, is_top, failed = top_sets(

@@ -1,12 +1,23 @@
 """Which feature steps are worth their cost."""
 
 from dataclasses import dataclass
-from typing import Unpack
 
 import numpy as np
 import pandas as pd
 
-from asel.common import FitError, InputError, Option, StepOptions, check_integer, execution_of, public
+from asel.common import (
+    DEFAULT_ENCODING,
+    Execution,
+    FitError,
+    Groups,
+    InputError,
+    Names,
+    Option,
+    Scheduler,
+    Settings,
+    SplitLike,
+    check_integer,
+)
 from asel.importance._hyperparameters import comparable
 from asel.importance._ped_anova import ped_anova
 from asel.jobs import executor
@@ -69,14 +80,32 @@ def _step_table(
     )
 
 
-@public
 def step_importance(
     scenario: ScenarioLike,
     model: ModelLike = None,
     *,
     trials: int = 64,
     top: float = 0.2,
-    **options: Unpack[StepOptions],
+    measure: str | None = None,
+    steps: Names = None,
+    all_features: bool = False,
+    impute: str | None = None,
+    weights: bool = False,
+    repeated_runs: str = "skip",
+    seed: int = 0,
+    cutoff: float | None = None,
+    groups: Groups = None,
+    algorithms: Names = None,
+    drop_unsolved: bool = False,
+    encoding: str = DEFAULT_ENCODING,
+    without: Names = None,
+    as_llama: bool = False,
+    normalize: bool = False,
+    split: SplitLike = None,
+    average: str = "folds",
+    jobs: int = 1,
+    scheduler: Scheduler = None,
+    timeout: float | None = None,
 ) -> StepImportance:
     """Cross-validate sets of feature steps inside each training fold, with their costs charged.
 
@@ -86,13 +115,18 @@ def step_importance(
         trials: The most sets to try.
         top: The share of the sets that counts as the best.
 
+    As for `benchmark`: measure, steps, all_features, impute, weights, repeated_runs, seed, cutoff, groups,
+    algorithms, drop_unsolved, encoding, without, as_llama, normalize, split, average, jobs, scheduler, timeout.
+
     Returns:
         A study, with `table`, `best`, `gain` and `results`.
     """
+    settings = Settings.among(locals())
+    execution = Execution.among(locals())
     check_integer("trials", trials, 4, 100_000)
     if not 0 < top < 1:
         raise InputError(f"top must be between 0 and 1; got {top}.")
-    experiment, settings = experiment_from(scenario, options)
+    experiment = experiment_from(scenario, settings)
     task = experiment.task
     if task.preparation.all_features:
         raise InputError(f"With {Option('all_features', True)} the steps change no feature. Leave it out.")
@@ -102,7 +136,7 @@ def step_importance(
         )
     label = label_of(model or _MODEL)
     plain, candidates = checked(resolve(model or _MODEL), label, task), _candidates(task, trials)
-    with executor(execution_of(options)) as run:
+    with executor(execution) as run:
         search = Search(
             experiment,
             plain,

@@ -11,10 +11,11 @@ from asel.common import (
     InputError,
     Names,
     PathLike,
+    Reading,
     check_choice,
+    check_switches,
     listing,
     name_list,
-    public,
     warn,
 )
 from asel.importing._features import cost_columns, read_costs, read_features, read_folds, value_columns
@@ -28,7 +29,7 @@ from asel.importing._runs import read_runs
 from asel.importing.layouts._known import KnownRuns
 from asel.importing.tables._arrays import as_frame
 from asel.importing.tables._cells import Sheet
-from asel.importing.tables._grid import Reading, TableLike
+from asel.importing.tables._grid import TableLike
 from asel.scenario import (
     FeatureSteps,
     Measure,
@@ -106,7 +107,6 @@ def _runs_and_ids(
     return _ReadRuns(runs, sheet, layout, feature_ids)
 
 
-@public
 def import_scenario(
     performance: TableLike | np.ndarray,
     features: TableLike | np.ndarray,
@@ -163,6 +163,8 @@ def import_scenario(
         >>> asel.import_scenario(runs, pd.DataFrame({"id": ["p", "q"], "size": [3, 40]}), cutoff=60)
         <Scenario imported: 2 instances, 2 algorithms, 1 features>
     """
+    how = Reading(decimal, encoding, raw_names)
+    check_switches(maximize=maximize, quality=quality, drop_unmatched=drop_unmatched)
     if cutoff is not None and not 0 < cutoff < np.inf:
         raise InputError(f"The cutoff must be a positive number; got {cutoff!r}.")
     check_choice("missing_runs", missing_runs, MISSING_RUN_CHOICES)
@@ -182,7 +184,7 @@ def import_scenario(
         performance = as_frame(performance, "a")
     if isinstance(features, np.ndarray):
         features = as_frame(features, "f")
-    tables = Tables(Reading(decimal, encoding, raw_names), name_list(ignore) or (), id_column)
+    tables = Tables(how, name_list(ignore) or (), id_column)
     feature_sheet = tables.features(features)
     opened = tables.runs(performance, rules, maximize)
     tables.check_named_columns()

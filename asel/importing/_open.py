@@ -3,12 +3,12 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from asel.common import unknown
+from asel.common import Reading, unknown
 from asel.importing._rules import RunRules
 from asel.importing.layouts import _benchexec, _matilda, _sparkle
 from asel.importing.layouts._known import KnownRuns
 from asel.importing.tables._cells import Sheet
-from asel.importing.tables._grid import Grid, Reading, TableLike, read_grid
+from asel.importing.tables._grid import Grid, TableLike, read_grid
 from asel.importing.tables._sheet import as_sheet
 
 

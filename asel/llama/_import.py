@@ -6,9 +6,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from asel.common import InputError, Option, PathLike, listing, reading, warn
+from asel.common import InputError, Option, PathLike, check_format, listing, reading, warn
 from asel.learners import call_r
 from asel.scenario import FeatureSteps, Measure, Scenario, Split, Step
+
+_FORMAT = 1
 
 
 def _frame(columns: dict[str, Any], ids: pd.Index) -> pd.DataFrame:
@@ -97,8 +99,8 @@ def read_llama(path: PathLike, *, cutoff: float | None = None) -> Scenario:
     with reading(path):
         data = call_r("read_llama_data", path=str(path.absolute()))
     origin = data["origin"]
-    if origin and origin["format"][0] > 1:
-        raise InputError(f"{path} was written by a newer asel. Upgrade asel.")
+    if origin:
+        check_format(path, int(origin["format"][0]), _FORMAT)
     is_runtime, cutoff = _cutoff(path, data, cutoff)
     ids = pd.Index([" ".join(map(str, parts)) for parts in zip(*data["ids"], strict=True)], dtype=object)
     if not ids.is_unique:

@@ -1,7 +1,5 @@
 """Figures of a scenario, before any selector."""
 
-from typing import Unpack
-
 import matplotlib
 import numpy as np
 import pandas as pd
@@ -9,7 +7,12 @@ from matplotlib.axes import Axes
 from scipy.cluster.hierarchy import leaves_list, linkage
 from scipy.stats import rankdata
 
-from asel.common import FitOptions, public
+from asel.common import (
+    DEFAULT_ENCODING,
+    Groups,
+    Names,
+    Settings,
+)
 from asel.plots._style import GREY, axes_for, legend_below, styled, wrapped
 from asel.selectors import check_features
 from asel.study import ScenarioLike, experiment_from
@@ -17,16 +20,37 @@ from asel.study import ScenarioLike, experiment_from
 _NAMED_ALGORITHMS = 9
 
 
-@public
 @styled
-def correlation(scenario: ScenarioLike, *, ax: Axes | None = None, **options: Unpack[FitOptions]) -> Axes:
+def correlation(
+    scenario: ScenarioLike,
+    *,
+    ax: Axes | None = None,
+    measure: str | None = None,
+    steps: Names = None,
+    all_features: bool = False,
+    impute: str | None = None,
+    weights: bool = False,
+    repeated_runs: str = "skip",
+    seed: int = 0,
+    cutoff: float | None = None,
+    groups: Groups = None,
+    algorithms: Names = None,
+    drop_unsolved: bool = False,
+    encoding: str = DEFAULT_ENCODING,
+    without: Names = None,
+    as_llama: bool = False,
+    normalize: bool = False,
+) -> Axes:
     """Spearman's correlation between the algorithms' performances, with those that are alike side by side.
 
     Args:
         scenario: A `Scenario`, its folder, its name, or an .rds file.
         ax: The axes to draw on. Default: a new figure.
+
+    As for `benchmark`: measure, steps, all_features, impute, weights, repeated_runs, seed, cutoff, groups,
+    algorithms, drop_unsolved, encoding, without, as_llama, normalize.
     """
-    task = experiment_from(scenario, options)[0].task
+    task = experiment_from(scenario, Settings.among(locals())).task
     matrix = pd.DataFrame(task.free_outcome.performance).corr("spearman").to_numpy()
     order = leaves_list(linkage(np.nan_to_num(matrix), "average")) if len(matrix) > 1 else [0]
     names = [wrapped(task.algorithms[each], 60) for each in order]
@@ -39,16 +63,37 @@ def correlation(scenario: ScenarioLike, *, ax: Axes | None = None, **options: Un
     return ax
 
 
-@public
 @styled
-def instance_map(scenario: ScenarioLike, *, ax: Axes | None = None, **options: Unpack[FitOptions]) -> Axes:
+def instance_map(
+    scenario: ScenarioLike,
+    *,
+    ax: Axes | None = None,
+    measure: str | None = None,
+    steps: Names = None,
+    all_features: bool = False,
+    impute: str | None = None,
+    weights: bool = False,
+    repeated_runs: str = "skip",
+    seed: int = 0,
+    cutoff: float | None = None,
+    groups: Groups = None,
+    algorithms: Names = None,
+    drop_unsolved: bool = False,
+    encoding: str = DEFAULT_ENCODING,
+    without: Names = None,
+    as_llama: bool = False,
+    normalize: bool = False,
+) -> Axes:
     """The instances on the first two principal components of their ranked features, coloured by best algorithm.
 
     Args:
         scenario: A `Scenario`, its folder, its name, or an .rds file.
         ax: The axes to draw on. Default: a new figure.
+
+    As for `benchmark`: measure, steps, all_features, impute, weights, repeated_runs, seed, cutoff, groups,
+    algorithms, drop_unsolved, encoding, without, as_llama, normalize.
     """
-    task = experiment_from(scenario, options)[0].task
+    task = experiment_from(scenario, Settings.among(locals())).task
     check_features(task)
     ranked = rankdata(task.features, axis=0) / len(task.instances)
     vectors, lengths, _ = np.linalg.svd(ranked - ranked.mean(axis=0), full_matrices=False)

@@ -14,6 +14,7 @@ from asel.common import (
     Execution,
     InputError,
     PathLike,
+    Scheduler,
     __version__,
     listing,
     locked,
@@ -174,7 +175,7 @@ def _write(folder: Path, portfolio: Portfolio, runs: Mapping[Piece, Run], record
     write_files(scenario, folder, readme)
 
 
-def collect(portfolio: PathLike, out: PathLike, *, jobs: int = 1, scheduler: Any = None) -> Scenario:
+def collect(portfolio: PathLike, out: PathLike, *, jobs: int = 1, scheduler: Scheduler = None) -> Scenario:
     """Run every solver and feature step on every instance. Runs that `out` holds already are not repeated.
 
     Args:

@@ -10,7 +10,14 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from asel.common import InputError, PathLike, is_command_line, listing, public, warn
+from asel.common import (
+    InputError,
+    PathLike,
+    check_switches,
+    is_command_line,
+    listing,
+    warn,
+)
 from asel.deploy import FittedSelector, load
 from asel.jobs import CrashError, Server
 from asel.runtime import Slot
@@ -199,7 +206,6 @@ def _decide_and_run(attempt: _Attempt, selector: FittedSelector, instance: Path)
     attempt.schedule(decision.what_runs.as_lists(selector.algorithms)[0], ranking)
 
 
-@public
 def solve(
     portfolio: PathLike,
     selector: FittedSelector | PathLike,
@@ -222,6 +228,7 @@ def solve(
     Returns:
         A solution, with `algorithm`, `code`, `stdout`, `stderr` and `runs`.
     """
+    check_switches(trust=trust)
     plan, path = read_portfolio(portfolio), Path(instance).absolute()
     fitted = selector if isinstance(selector, FittedSelector) else load(selector, trust=trust)
     _check_fit(plan, fitted)

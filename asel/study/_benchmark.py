@@ -5,22 +5,23 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import asdict, replace
 from pathlib import Path
-from typing import Any, Unpack
+from typing import Any
 
 from asel.common import (
+    DEFAULT_ENCODING,
+    Execution,
+    Groups,
     InputError,
     Names,
     Option,
     PathLike,
-    RunOptions,
+    Scheduler,
     Settings,
-    as_in_2014,
-    execution_of,
+    SplitLike,
+    check_switches,
     is_command_line,
     name_list,
     noted_warnings,
-    public,
-    settings_of,
     unknown,
     warn,
 )
@@ -130,7 +131,6 @@ def _runs_only_known_code(models: Iterable[Selector]) -> bool:
     return is_command_line() and packages <= {"asel", "sklearn"}
 
 
-@public
 def benchmark(
     scenario: ScenarioLike | Iterable[ScenarioLike],
     models: ModelLike | Iterable[ModelLike] | Mapping[str, ModelLike] = None,
@@ -140,7 +140,29 @@ def benchmark(
     out: PathLike | None = None,
     redo: str | Iterable[str] = (),
     raw_names: bool = False,
-    **options: Unpack[RunOptions],
+    measure: str | None = None,
+    steps: Names = None,
+    all_features: bool = False,
+    impute: str | None = None,
+    weights: bool = False,
+    repeated_runs: str = "skip",
+    seed: int = 0,
+    cutoff: float | None = None,
+    groups: Groups = None,
+    algorithms: Names = None,
+    drop_unsolved: bool = False,
+    encoding: str = DEFAULT_ENCODING,
+    without: Names = None,
+    as_llama: bool = False,
+    normalize: bool = False,
+    split: SplitLike = None,
+    average: str = "folds",
+    seeds: int = 1,
+    par: float | None = None,
+    ranking: bool = False,
+    jobs: int = 1,
+    scheduler: Scheduler = None,
+    timeout: float | None = None,
 ) -> Results:
     """Cross-validate models on one scenario or several.
 
@@ -152,6 +174,32 @@ def benchmark(
         out: A folder for the results, from which a stopped run continues.
         redo: The models whose results in `out` are to be replaced.
         raw_names: In CSV files, put no apostrophe before names that look like formulas.
+        measure: The performance measure. Default: the scenario's first.
+        steps: The feature steps to use and pay for. Default: the scenario's default steps.
+        all_features: Give learners every feature, but charge only the chosen steps.
+        impute: Learn fill-in values and the penalty from the training rows ("train"), or from all rows as in 2014
+            ("all"). Default: "train", but "all" for the suite aslib-2014, `parity`, `write_llama` and `to_llama`.
+        weights: Weigh instances by what a wrong pick costs.
+        repeated_runs: Leave out a scenario with repeated algorithm runs ("skip"), or average them ("mean").
+        seed: The seed of all that is random.
+        cutoff: The cutoff of an .rds file; 0 if it holds no runtimes.
+        groups: Families of instances that stay on one side of every split: a table of ids and groups, the word
+            "folder", a mapping from ids, or a group per instance.
+        algorithms: Use only these algorithms.
+        drop_unsolved: Leave out instances that no algorithm solves.
+        encoding: The encoding of your tables, such as "cp1252".
+        without: Switch off steps of the protocol: dropping, scaling, costs, penalty or sorting.
+        as_llama: Switch them all off, weigh as LLAMA does, and average over instances.
+        normalize: Scale the features all the same, as LLAMA's normalize does.
+        split: Such as "kfold(k=5, repeats=2)", "train-test" or "bootstrap". Or a splitter of scikit-learn's, or pairs
+            of training and test rows. Default: the scenario's folds.
+        average: Average by fold first ("folds"), or over all "instances".
+        seeds: Run this many seeds, from `seed` on.
+        par: Add columns for PAR with this factor.
+        ranking: Add each instance's ranking of algorithms to the predictions.
+        jobs: Worker processes; -1 for one per core.
+        scheduler: Run on Dask: a scheduler's address, a client or a cluster.
+        timeout: Fail a model that takes more seconds than this on one fold.
 
     Returns:
         `Results`. A model that fails gets a row with its error.
@@ -162,7 +210,11 @@ def benchmark(
     """
     named = labelled(models)
     suites = name_list(suite) or (() if named else ("default",))
-    settings = settings_of(as_in_2014(options) if "aslib-2014" in suites else options)
+    if "aslib-2014" in suites:
+        impute = impute or "all"
+    settings = Settings.among(locals())
+    execution = Execution.among(locals())
+    check_switches(raw_names=raw_names)
     given = {name: name for each in suites for name in suite_models(each)} | named
     sources = [scenario] if isinstance(scenario, Scenario | str | os.PathLike) else list(scenario)
     with ExitStack() as stack:
@@ -179,7 +231,7 @@ def benchmark(
         record = run_record("run", experiments, settings, raw_names, fingerprints, resolved)
         if tested:
             record["scenarios"][experiments[0].name]["trained_on"] = opened[0][1].name
-        run = stack.enter_context(executor(execution_of(options), _runs_only_known_code(resolved.values())))
+        run = stack.enter_context(executor(execution, _runs_only_known_code(resolved.values())))
         folder = checkpoints = None
         if out is not None:
             folder = stack.enter_context(claimed(Path(out), record, redo))

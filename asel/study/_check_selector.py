@@ -9,7 +9,7 @@ import numpy as np
 from sklearn.base import clone
 from threadpoolctl import threadpool_limits
 
-from asel.common import FitError, InputError, describe_failure
+from asel.common import FitError, InputError, Settings, describe_failure
 from asel.models import ModelLike, label_of, resolve
 from asel.selectors import Selector, Trained, check_model, train
 from asel.study._sources import ScenarioLike, checked, experiment_from
@@ -94,7 +94,7 @@ def check_selector(selector: ModelLike, scenario: ScenarioLike = "sparse-solvers
         scenario: One that has the algorithms and steps which the selector names, if it names any.
     """
     model, label = resolve(selector), label_of(selector)
-    task = experiment_from(scenario, {"repeated_runs": "mean"})[0].task
+    task = experiment_from(scenario, Settings(repeated_runs="mean")).task
     checked(model, label, task)
     try:
         with threadpool_limits(1):

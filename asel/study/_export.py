@@ -1,16 +1,17 @@
 """The functions that hand a task or picks to R."""
 
-from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, Unpack
 
 from asel.common import (
+    DEFAULT_ENCODING,
+    Groups,
     InputError,
+    Names,
     PathLike,
-    TaskOptions,
-    as_in_2014,
+    Settings,
+    SplitLike,
     check_replaceable,
-    public,
+    check_switches,
     replacing,
     require,
     unknown,
@@ -29,12 +30,13 @@ def check_export(path: Path) -> None:
 
 
 def _serialised(
-    source: ScenarioLike | Results, model: str | None, described: bool, options: Mapping[str, Any]
+    source: ScenarioLike | Results, model: str | None, described: bool, settings: Settings
 ) -> bytes:
+    check_switches(algorithm_features=described)
     if not isinstance(source, Results):
         if model is not None:
             raise InputError("A model's picks come from results: pass what asel.benchmark returned.")
-        return llama_data_bytes(experiment_from(source, as_in_2014(options))[0], described)
+        return llama_data_bytes(experiment_from(source, settings), described)
     labels = source.predictions["model"].unique().tolist()
     if model not in labels and (model is not None or len(labels) != 1):
         raise unknown("model", model, labels)
@@ -45,14 +47,28 @@ def _serialised(
     return llama_model_bytes(predictions, scenario["algorithms"], plain_names=not scenario["from_r"])
 
 
-@public
 def write_llama(
     source: ScenarioLike | Results,
     path: PathLike,
     *,
     model: str | None = None,
     algorithm_features: bool = False,
-    **options: Unpack[TaskOptions],
+    measure: str | None = None,
+    steps: Names = None,
+    all_features: bool = False,
+    impute: str | None = None,
+    weights: bool = False,
+    repeated_runs: str = "skip",
+    seed: int = 0,
+    cutoff: float | None = None,
+    groups: Groups = None,
+    algorithms: Names = None,
+    drop_unsolved: bool = False,
+    encoding: str = DEFAULT_ENCODING,
+    without: Names = None,
+    as_llama: bool = False,
+    normalize: bool = False,
+    split: SplitLike = None,
 ) -> None:
     """Write a task or a model's picks for LLAMA.
 
@@ -61,28 +77,50 @@ def write_llama(
         path: The .rds file to write.
         model: Which model of the results.
         algorithm_features: Include them, in LLAMA's form with a row per instance and algorithm.
+
+    As for `benchmark`: measure, steps, all_features, impute, weights, repeated_runs, seed, cutoff, groups,
+    algorithms, drop_unsolved, encoding, without, as_llama, normalize, split.
     """
+    settings = Settings.among(locals(), impute=impute or "all")
     check_export(Path(path))
-    content = _serialised(source, model, algorithm_features, options)
+    content = _serialised(source, model, algorithm_features, settings)
     with replacing(Path(path)) as scratch:
         scratch.write_bytes(content)
 
 
-@public
 def to_llama(
     source: ScenarioLike | Results,
     *,
     model: str | None = None,
     algorithm_features: bool = False,
-    **options: Unpack[TaskOptions],
-) -> Any:
+    measure: str | None = None,
+    steps: Names = None,
+    all_features: bool = False,
+    impute: str | None = None,
+    weights: bool = False,
+    repeated_runs: str = "skip",
+    seed: int = 0,
+    cutoff: float | None = None,
+    groups: Groups = None,
+    algorithms: Names = None,
+    drop_unsolved: bool = False,
+    encoding: str = DEFAULT_ENCODING,
+    without: Names = None,
+    as_llama: bool = False,
+    normalize: bool = False,
+    split: SplitLike = None,
+) -> object:
     """What `write_llama` writes, as an object of rpy2 in this process.
 
     Args:
         source: A scenario, whose task becomes a `llama.data`, or `Results`, for a `llama.model`.
         model: Which model of the results.
         algorithm_features: Include them, in LLAMA's form with a row per instance and algorithm.
+
+    As for `benchmark`: measure, steps, all_features, impute, weights, repeated_runs, seed, cutoff, groups,
+    algorithms, drop_unsolved, encoding, without, as_llama, normalize, split.
     """
-    content = _serialised(source, model, algorithm_features, options)
+    settings = Settings.among(locals(), impute=impute or "all")
+    content = _serialised(source, model, algorithm_features, settings)
     r = require("rpy2.robjects", INSTALL_RPY2)
     return r.baseenv["unserialize"](r.vectors.ByteVector(content))

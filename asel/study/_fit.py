@@ -2,25 +2,53 @@
 
 import datetime
 import json
-from typing import Unpack
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from asel.common import FitError, FitOptions, InputError, describe_failure, public
+from asel.common import (
+    DEFAULT_ENCODING,
+    FitError,
+    Groups,
+    InputError,
+    Names,
+    Settings,
+    describe_failure,
+)
 from asel.deploy import FittedSelector
 from asel.models import ModelLike, label_of, resolve
 from asel.selectors import VirtualBest, train, versions
 from asel.study._sources import ScenarioLike, checked, experiment_from, open_scenario
 
 
-@public
-def fit(scenario: ScenarioLike, model: ModelLike = "auto", **options: Unpack[FitOptions]) -> FittedSelector:
+def fit(
+    scenario: ScenarioLike,
+    model: ModelLike = "auto",
+    *,
+    measure: str | None = None,
+    steps: Names = None,
+    all_features: bool = False,
+    impute: str | None = None,
+    weights: bool = False,
+    repeated_runs: str = "skip",
+    seed: int = 0,
+    cutoff: float | None = None,
+    groups: Groups = None,
+    algorithms: Names = None,
+    drop_unsolved: bool = False,
+    encoding: str = DEFAULT_ENCODING,
+    without: Names = None,
+    as_llama: bool = False,
+    normalize: bool = False,
+) -> FittedSelector:
     """Train a model on all of a scenario's instances.
 
     Args:
         scenario: A `Scenario`, its folder, its name, or an .rds file.
         model: A name, a selector or a scikit-learn estimator.
+
+    As for `benchmark`: measure, steps, all_features, impute, weights, repeated_runs, seed, cutoff, groups,
+    algorithms, drop_unsolved, encoding, without, as_llama, normalize.
 
     Returns:
         A `FittedSelector`.
@@ -30,8 +58,9 @@ def fit(scenario: ScenarioLike, model: ModelLike = "auto", **options: Unpack[Fit
         >>> asel.load("lm.asel").steps
         ['shape', 'band', 'values']
     """
-    opened = open_scenario(scenario, options.get("cutoff"))
-    experiment, settings = experiment_from(opened, options)
+    settings = Settings.among(locals())
+    opened = open_scenario(scenario, settings.cutoff)
+    experiment = experiment_from(opened, settings)
     task = experiment.task
     label = label_of(model)
     resolved = checked(resolve(model), label, task)

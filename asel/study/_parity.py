@@ -1,23 +1,26 @@
 """`asel.parity`."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, Unpack
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from asel.common import (
+    DEFAULT_ENCODING,
+    Execution,
+    Groups,
     InputError,
+    Names,
     Option,
-    ParallelTaskOptions,
     PathLike,
+    Scheduler,
     Settings,
-    as_in_2014,
-    execution_of,
+    SplitLike,
+    check_switches,
     listing,
-    public,
     to_csv,
     warn,
     write_text,
@@ -206,7 +209,6 @@ def _compared(
     )
 
 
-@public
 def parity(
     scenario: ScenarioLike,
     models: ModelLike | Iterable[ModelLike] = None,
@@ -214,7 +216,25 @@ def parity(
     suite: str | None = None,
     out: PathLike | None = None,
     raw_names: bool = False,
-    **options: Unpack[ParallelTaskOptions],
+    measure: str | None = None,
+    steps: Names = None,
+    all_features: bool = False,
+    impute: str | None = None,
+    weights: bool = False,
+    repeated_runs: str = "skip",
+    seed: int = 0,
+    cutoff: float | None = None,
+    groups: Groups = None,
+    algorithms: Names = None,
+    drop_unsolved: bool = False,
+    encoding: str = DEFAULT_ENCODING,
+    without: Names = None,
+    as_llama: bool = False,
+    normalize: bool = False,
+    split: SplitLike = None,
+    jobs: int = 1,
+    scheduler: Scheduler = None,
+    timeout: float | None = None,
 ) -> Parity:
     """Run models in asel and in LLAMA on the same task, and compare features, labels, picks and metrics.
 
@@ -225,10 +245,16 @@ def parity(
         out: A folder for the results.
         raw_names: In CSV files, put no apostrophe before names that look like formulas.
 
+    As for `benchmark`: measure, steps, all_features, impute, weights, repeated_runs, seed, cutoff, groups,
+    algorithms, drop_unsolved, encoding, without, as_llama, normalize, split, jobs, scheduler, timeout.
+
     Returns:
         The verdicts, with `table`, `differences` and `passed`.
     """
-    experiment, settings = experiment_from(scenario, as_in_2014(options))
+    settings = Settings.among(locals(), impute=impute or "all")
+    execution = Execution.among(locals())
+    check_switches(raw_names=raw_names)
+    experiment = experiment_from(scenario, settings)
     task = experiment.task
     r_task(experiment)
     untouched = _untouched_file(scenario, experiment, settings)
@@ -242,9 +268,8 @@ def parity(
         isinstance(part, Joint) for model in resolved.values() for part in all_parts(model)
     ):
         # LLAMA drops the algorithms that have no features, so both sides must.
-        experiment, settings = experiment_from(
-            scenario, {**as_in_2014(options), "algorithms": list(described.index)}
-        )
+        settings = replace(settings, algorithms=list(described.index))
+        experiment = experiment_from(scenario, settings)
         task = experiment.task
     for label, model in resolved.items():
         try:
@@ -255,7 +280,7 @@ def parity(
         isinstance(part, WekaLearner) for model in resolved.values() for part in all_parts(model)
     )
     found = call_r("package_versions", packages=("llama", "mlr", *["RWeka", "RWekajars"] * needs_weka))
-    with executor(execution_of(options)) as run:
+    with executor(execution) as run:
         if out is None:
             return _compared(experiment, resolved, run, untouched)
         record = run_record("parity", [experiment], settings, raw_names, {}, resolved)

@@ -9,9 +9,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from asel.common import InputError, format_of, listing, open_text, unknown, warn
+from asel.common import InputError, Reading, format_of, listing, open_text, unknown, warn
 from asel.deploy import Pick, Schedule
-from asel.importing import Reading, Sheet, TableLike, plain_name, read_sheet
+from asel.importing import Sheet, TableLike, plain_name, read_sheet
 from asel.runtime import EMPTY, ScheduleError, Schedules
 from asel.task import Task
 

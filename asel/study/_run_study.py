@@ -3,9 +3,17 @@
 import sys
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Any, Unpack
+from typing import Any
 
-from asel.common import FIELDS, ExecutionOptions, InputError, PathLike, listing, public, warn
+from asel.common import (
+    FIELDS,
+    InputError,
+    PathLike,
+    Scheduler,
+    check_switches,
+    listing,
+    warn,
+)
 from asel.models import ModelLike
 from asel.study._benchmark import benchmark
 from asel.study._results import Results
@@ -31,7 +39,6 @@ def _check_hashes(path: Path, study: Mapping[str, Any]) -> None:
             )
 
 
-@public
 def run_study(
     path: PathLike,
     *,
@@ -39,7 +46,9 @@ def run_study(
     models: Mapping[str, ModelLike] | None = None,
     redo: str | Iterable[str] = (),
     raw_names: bool = False,
-    **options: Unpack[ExecutionOptions],
+    jobs: int = 1,
+    scheduler: Scheduler = None,
+    timeout: float | None = None,
 ) -> Results:
     """Run what a study file describes. Every run folder holds the one that repeats it.
 
@@ -50,6 +59,8 @@ def run_study(
         redo: The models whose results in `out` are to be replaced.
         raw_names: In CSV files, put no apostrophe before names that look like formulas.
 
+    As for `benchmark`: jobs, scheduler, timeout.
+
     Returns:
         `Results`.
 
@@ -58,6 +69,7 @@ def run_study(
         >>> asel.run_study("run/study.toml").predictions.equals(first.predictions)
         True
     """
+    check_switches(raw_names=raw_names)
     path = Path(path)
     study = read_study(path)
     # So that the user's modules are found beside the file, as they are in the working directory.
@@ -74,5 +86,13 @@ def run_study(
     _check_hashes(path, study)
     keywords = {name: value for name, value in study.items() if name in FIELDS or name in ("suite", "test")}
     return benchmark(
-        study["scenarios"], given, out=out, redo=redo, raw_names=raw_names, **keywords, **options
+        study["scenarios"],
+        given,
+        out=out,
+        redo=redo,
+        raw_names=raw_names,
+        **keywords,
+        jobs=jobs,
+        scheduler=scheduler,
+        timeout=timeout,
     )

@@ -4,13 +4,24 @@ import json
 import os
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Unpack
 
 import numpy as np
 import pandas as pd
 
-from asel.common import InputError, Option, PathLike, ScoreOptions, listing, public
-from asel.importing import Reading, Sheet, TableLike
+from asel.common import (
+    DEFAULT_ENCODING,
+    Groups,
+    InputError,
+    Names,
+    Option,
+    PathLike,
+    Reading,
+    Settings,
+    SplitLike,
+    check_switches,
+    listing,
+)
+from asel.importing import Sheet, TableLike
 from asel.models import Fingerprint, name_hash
 from asel.runtime import Decision, Presolvers, pick_as_json
 from asel.scenario import Split
@@ -117,7 +128,6 @@ def _roles(results: Results) -> dict[str, str]:
     return roles
 
 
-@public
 def score(
     scenario: ScenarioLike,
     picks: TableLike | pd.Series | np.ndarray,
@@ -127,7 +137,25 @@ def score(
     out: PathLike | None = None,
     redo: bool = False,
     raw_names: bool = False,
-    **options: Unpack[ScoreOptions],
+    measure: str | None = None,
+    steps: Names = None,
+    all_features: bool = False,
+    impute: str | None = None,
+    weights: bool = False,
+    repeated_runs: str = "skip",
+    seed: int = 0,
+    cutoff: float | None = None,
+    groups: Groups = None,
+    algorithms: Names = None,
+    drop_unsolved: bool = False,
+    encoding: str = DEFAULT_ENCODING,
+    without: Names = None,
+    as_llama: bool = False,
+    normalize: bool = False,
+    split: SplitLike = None,
+    average: str = "folds",
+    seeds: int = 1,
+    par: float | None = None,
 ) -> Results:
     """Price another tool's picks or schedules. The chosen feature steps are charged, as for any selector.
 
@@ -140,6 +168,9 @@ def score(
         redo: Replace this model's results in `out`.
         raw_names: In CSV files, put no apostrophe before names that look like formulas.
 
+    As for `benchmark`: measure, steps, all_features, impute, weights, repeated_runs, seed, cutoff, groups,
+    algorithms, drop_unsolved, encoding, without, as_llama, normalize, split, average, seeds, par.
+
     Returns:
         `Results`.
 
@@ -147,9 +178,12 @@ def score(
         >>> always = pd.Series("superlu", asel.read_scenario("sparse-solvers").instances)
         >>> results = asel.score("sparse-solvers", always, steps=[])
     """
-    experiment, settings = experiment_from(scenario, options)
+    settings = Settings.among(locals())
+    check_switches(redo=redo)
+    how = Reading(encoding=encoding, raw_names=raw_names)
+    experiment = experiment_from(scenario, settings)
     task = experiment.task
-    sheet = picks_sheet(picks, task, Reading(None, settings.encoding, raw_names))
+    sheet = picks_sheet(picks, task, how)
     default_name = Path(picks).stem if isinstance(picks, str | os.PathLike) else "picks"
     table = picks_table(sheet, task, name or default_name, id_column)
     fingerprints = {label: _fingerprint(rows, task) for label, rows in table.groupby("model")}

@@ -1,11 +1,9 @@
-"""From what a user calls a scenario, and keyword options, to a task."""
+"""From what a user calls a scenario, and the settings, to an experiment."""
 
 import os
-from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
 
-from asel.common import InputError, Option, PathLike, Settings, settings_of
+from asel.common import InputError, Option, PathLike, Settings
 from asel.llama import read_llama
 from asel.scenario import Scenario, as_scenario
 from asel.selectors import Selector, check_model
@@ -27,9 +25,8 @@ def open_scenario(source: ScenarioLike, cutoff: float | None = None) -> Scenario
     return scenario
 
 
-def experiment_from(source: ScenarioLike, options: Mapping[str, Any]) -> tuple[Experiment, Settings]:
-    settings = settings_of(options)
-    return make_experiment(open_scenario(source, settings.cutoff), settings), settings
+def experiment_from(source: ScenarioLike, settings: Settings) -> Experiment:
+    return make_experiment(open_scenario(source, settings.cutoff), settings)
 
 
 def checked(model: Selector, label: str, task: Task) -> Selector:

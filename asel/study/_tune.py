@@ -5,18 +5,22 @@ from collections.abc import Mapping
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Unpack
+from typing import Any
 
 import pandas as pd
 
 from asel.common import (
+    DEFAULT_ENCODING,
+    Execution,
+    Groups,
+    Names,
     PathLike,
-    RunOptions,
-    execution_of,
+    Scheduler,
+    Settings,
+    SplitLike,
+    check_switches,
     noted_warnings,
     parse_options,
-    public,
-    settings_of,
     to_csv,
     warn,
     write_text,
@@ -70,7 +74,6 @@ def _write(folder: RunFolder, results: Results, table: pd.DataFrame, trials: int
     folder.write(results)
 
 
-@public
 def tune(
     scenario: ScenarioLike,
     model: ModelLike,
@@ -82,7 +85,29 @@ def tune(
     out: PathLike | None = None,
     redo: bool = False,
     raw_names: bool = False,
-    **options: Unpack[RunOptions],
+    measure: str | None = None,
+    steps: Names = None,
+    all_features: bool = False,
+    impute: str | None = None,
+    weights: bool = False,
+    repeated_runs: str = "skip",
+    seed: int = 0,
+    cutoff: float | None = None,
+    groups: Groups = None,
+    algorithms: Names = None,
+    drop_unsolved: bool = False,
+    encoding: str = DEFAULT_ENCODING,
+    without: Names = None,
+    as_llama: bool = False,
+    normalize: bool = False,
+    split: SplitLike = None,
+    average: str = "folds",
+    seeds: int = 1,
+    par: float | None = None,
+    ranking: bool = False,
+    jobs: int = 1,
+    scheduler: Scheduler = None,
+    timeout: float | None = None,
 ) -> Tuning:
     """Search a model's parameters inside each training fold.
 
@@ -97,6 +122,10 @@ def tune(
         redo: Replace this model's results in `out`.
         raw_names: In CSV files, put no apostrophe before names that look like formulas.
 
+    As for `benchmark`: measure, steps, all_features, impute, weights, repeated_runs, seed, cutoff, groups,
+    algorithms, drop_unsolved, encoding, without, as_llama, normalize, split, average, seeds, par, ranking, jobs,
+    scheduler, timeout.
+
     Returns:
         A search, with `table`, `results`, `trials`, `best` and `model`.
 
@@ -104,8 +133,11 @@ def tune(
         >>> len(asel.tune("sparse-solvers", "py.regr.rpart", trials=3, split="kfold(k=2)").trials)
         6
     """
-    opened = open_scenario(scenario, settings_of(options).cutoff)
-    experiment, settings = experiment_from(opened, options)
+    settings = Settings.among(locals())
+    execution = Execution.among(locals())
+    check_switches(redo=redo, raw_names=raw_names)
+    opened = open_scenario(scenario, settings.cutoff)
+    experiment = experiment_from(opened, settings)
     task = experiment.task
     label, plain = label_of(model), resolve(model)
     space = parse_options(space) if isinstance(space, str) else space
@@ -129,7 +161,7 @@ def tune(
     folder = work = None
     with ExitStack() as stack:
         heard = stack.enter_context(noted_warnings())
-        run = stack.enter_context(executor(execution_of(options)))
+        run = stack.enter_context(executor(execution))
         if out is not None:
             folder = stack.enter_context(claimed(Path(out), record, [label] if redo else ()))
             work = StoredWork(folder.path, experiment, label, plain, identity)

@@ -1,27 +1,58 @@
 import inspect
-import pydoc
+import re
+from dataclasses import fields
 
 import mypy.api
 import pytest
 
 import asel
-from asel.common._keywords import FIELDS, RunOptions
+from asel.common import Execution, Settings
 from asel.common._wording import Option, command_line
 
-FUNCTIONS = [each for each in map(vars(asel)["__getattr__"], asel.__all__) if inspect.isfunction(each)]
+FUNCTIONS = [
+    *filter(inspect.isfunction, map(vars(asel)["__getattr__"], asel.__all__)),
+    asel.plots.correlation,
+    asel.plots.instance_map,
+]
 
 
-def test_every_option_has_a_type_a_default_and_a_line_of_help():
-    assert RunOptions.__annotations__.keys() == FIELDS.keys()
-    text = pydoc.render_doc(asel.benchmark)
-    assert all(words in text for words in ("seed: int = 0", "split: Such as"))
+SHARED = {each.name: each.default for each in (*fields(Settings), *fields(Execution))}
+
+
+def test_benchmark_takes_and_explains_every_shared_option():
+    parameters = inspect.signature(asel.benchmark).parameters
+    assert {name: parameters[name].default for name in SHARED} == SHARED
+    assert all(f"{name}:" in asel.benchmark.__doc__ for name in SHARED)
 
 
 @pytest.mark.parametrize("function", FUNCTIONS, ids=lambda each: each.__name__)
 def test_a_public_function_shows_and_explains_its_parameters(function):
-    for parameter in inspect.signature(function).parameters.values():
+    as_for_benchmark = re.findall(
+        r"\w+", function.__doc__.partition("As for `benchmark`:")[2].partition(".")[0]
+    )
+    parameters = inspect.signature(function).parameters
+    for name, parameter in parameters.items():
         assert parameter.kind != parameter.VAR_KEYWORD
-        assert f"{parameter.name}:" in function.__doc__
+        assert f"{name}:" in function.__doc__ or name in as_for_benchmark
+    expected = {**SHARED, "repeated_runs": "mean"} if function is asel.describe else SHARED
+    for name in as_for_benchmark:
+        assert parameters[name].default == expected[name]
+
+
+@pytest.mark.parametrize("function", FUNCTIONS, ids=lambda each: each.__name__)
+def test_every_switch_refuses_text(function, small):
+    parameters = inspect.signature(function).parameters.values()
+    needed = [
+        small for each in parameters if each.default is each.empty and each.kind == each.POSITIONAL_OR_KEYWORD
+    ]
+    for switch in [each.name for each in parameters if each.annotation is bool]:
+        with pytest.raises(asel.InputError, match=f"{switch} must be True or False"):
+            function(*needed, **{switch: "no"})
+
+
+def test_an_option_that_a_function_has_no_use_for_is_refused(small):
+    with pytest.raises(TypeError, match="par"):
+        asel.fit(small, par=2)
 
 
 @pytest.mark.parametrize(
@@ -32,8 +63,6 @@ def test_a_public_function_shows_and_explains_its_parameters(function):
         (lambda s: asel.benchmark(s, "vbs", timeout="5"), "timeout must be"),
         (lambda s: asel.benchmark(s, "sbs-mean(by='nonsense')"), "by"),
         (lambda s: asel.benchmark(s, "classify(probabilities='no'):py.classif.rpart"), "True or False"),
-        (lambda s: asel.fit(s, par=2), "fit has no use for par"),
-        (lambda s: asel.describe(s, seeds=2), "describe has no use for seeds"),
         (lambda s: asel.load(s, trust="no"), "trust must be True or False"),
     ],
 )

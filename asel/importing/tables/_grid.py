@@ -13,10 +13,9 @@ from typing import TypeAlias
 import pandas as pd
 
 from asel.common import (
-    DEFAULT_ENCODING,
     InputError,
     PathLike,
-    check_encoding,
+    Reading,
     check_limit,
     format_of,
     open_text,
@@ -35,20 +34,6 @@ _DECORATION = re.compile(
     r"(?=.*[-=_*~\u2500-\u257f]{2})[-=_*~+|:#,;\"\s\u2500-\u257f]+|\s*```.*\s*|\(\d+ rows?\)\s*"
 )
 _EMPHASIS = re.compile(r"(\*\*|`)(.+)\1")
-
-
-@dataclass(frozen=True)
-class Reading:
-    """How a user's tables are to be read."""
-
-    decimal: str | None = None
-    encoding: str = DEFAULT_ENCODING
-    raw_names: bool = False
-
-    def __post_init__(self) -> None:
-        if self.decimal not in (None, ".", ","):
-            raise InputError(f"The decimal mark is '.' or ','; got {self.decimal!r}.")
-        check_encoding(self.encoding)
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,9 +4,9 @@ from collections import Counter
 
 import pandas as pd
 
-from asel.common import InputError, check_limit, stray_return, unprotect, warn
+from asel.common import InputError, Reading, check_limit, stray_return, unprotect, warn
 from asel.importing.tables._cells import NUMBER, Sheet
-from asel.importing.tables._grid import ROWS_SAMPLED, Grid, Reading, Row, TableLike, read_grid
+from asel.importing.tables._grid import ROWS_SAMPLED, Grid, Row, TableLike, read_grid
 from asel.importing.tables._names import SUMMARY_NAMES
 
 

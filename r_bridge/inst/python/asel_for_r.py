@@ -3,12 +3,16 @@
 import inspect
 import json
 import warnings
-from typing import Any
+from collections.abc import Callable
+from typing import Any, TypeVar
 
 import pandas as pd
 from asel_rows import PerRow, Rows, as_pairs, by_id
 
 import asel
+from asel.common import unknown
+
+T = TypeVar("T")
 
 _FOR_IMPORT = inspect.signature(asel.import_scenario).parameters.keys() - {"out", "seed", "algorithms"}
 
@@ -106,23 +110,33 @@ def _predictions(selector: asel.FittedSelector, rows: pd.DataFrame) -> pd.DataFr
     return rows.filter(["instance_id"]).join(table)
 
 
+def _checked(function: Callable[..., T], *arguments: object, **options: object) -> T:
+    """R hands on whatever was typed, and Python's own refusal would reach it as a traceback."""
+    valid = inspect.signature(function).parameters
+    for name in options.keys() - valid.keys():
+        raise unknown("option", name, valid)
+    return function(*arguments, **options)
+
+
 def _answer(name: str, options: dict[str, Any], llama_ids: list[str] | None) -> Any:
     if name == "benchmark":
-        results = asel.benchmark(_scenario(options, llama_ids), **options)
+        results = _checked(asel.benchmark, _scenario(options, llama_ids), **options)
         return {"table": _to_r(results.table), "predictions": _to_r(results.predictions)}
     if name == "fit":
-        return _selector(asel.fit(_scenario(options, llama_ids), **options))
+        return _selector(_checked(asel.fit, _scenario(options, llama_ids), **options))
     if name == "load":
-        return _selector(asel.load(**options))
+        return _selector(_checked(asel.load, **options))
     if name == "save":
         return options["selector"].save(options["path"])
     if name == "predict":
         return _to_r(_predictions(**options))
     if name == "feature_importance":
-        return _to_r(asel.feature_importance(_scenario(options, llama_ids), **options))
+        return _to_r(_checked(asel.feature_importance, _scenario(options, llama_ids), **options))
     if name == "step_importance":
-        return _to_r(asel.step_importance(_scenario(options, llama_ids), **options).table.reset_index())
-    return _to_r(asel.hyperparameter_importance(**options).reset_index())
+        return _to_r(
+            _checked(asel.step_importance, _scenario(options, llama_ids), **options).table.reset_index()
+        )
+    return _to_r(_checked(asel.hyperparameter_importance, **options).reset_index())
 
 
 def call(name: str, options: dict[str, Any], llama_ids: list[str] | None = None) -> dict[str, Any]:
