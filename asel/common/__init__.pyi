@@ -33,15 +33,6 @@ from ._files import shipped as shipped
 from ._files import stray_return as stray_return
 from ._files import write_text as write_text
 from ._files import writing as writing
-from ._keywords import FIELDS as FIELDS
-from ._keywords import ExecutionOptions as ExecutionOptions
-from ._keywords import FitOptions as FitOptions
-from ._keywords import ParallelTaskOptions as ParallelTaskOptions
-from ._keywords import RunOptions as RunOptions
-from ._keywords import ScoreOptions as ScoreOptions
-from ._keywords import StepOptions as StepOptions
-from ._keywords import TaskOptions as TaskOptions
-from ._keywords import as_in_2014 as as_in_2014
 from ._limits import check_limit as check_limit
 from ._origin import is_installed as is_installed
 from ._origin import is_users_module as is_users_module

@@ -1,11 +1,11 @@
-"""The options of the protocol, and those of execution. Keywords, flags and help texts all come from these."""
+"""The two values into which a public function gathers its options. `asel.benchmark` explains each of them."""
 
 import math
 import os
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, fields, replace
 from numbers import Real
-from typing import Any, Protocol, Self, TypeAlias
+from typing import Protocol, Self, TypeAlias
 
 from asel.common._errors import InputError, check_choice, check_integer, check_switch
 from asel.common._files import DEFAULT_ENCODING, PathLike, check_encoding
@@ -28,18 +28,13 @@ SplitLike: TypeAlias = str | Splitter | Iterable[object] | None
 Scheduler: TypeAlias = object
 
 
-def _option(default: Any, explanation: str, metavar: str | None = None, on_command_line: Any = None) -> Any:
-    """`on_command_line` is the flag's type, where Python takes more than a flag can."""
-    return field(
-        default=default, metadata={"help": explanation, "metavar": metavar, "flag_type": on_command_line}
-    )
-
-
 def _is_number(value: object) -> bool:
     return isinstance(value, Real) and not isinstance(value, bool) and math.isfinite(value)
 
 
-def _plain_groups(groups: Any) -> str | dict[str, str] | list[str]:
+def _plain_groups(groups: Groups) -> str | dict[str, str] | list[str] | None:
+    if groups is None:
+        return None
     if isinstance(groups, str | os.PathLike):
         return str(groups)
     if hasattr(groups, "items"):
@@ -64,41 +59,35 @@ class _Options:
 class Settings(_Options):
     """All that a result depends on, besides the data and the model."""
 
-    measure: str | None = _option(None, "The performance measure. Default: the scenario's first.", "M")
-    steps: Names = _option(None, "The feature steps to use and pay for.", "A,B", str | None)
-    all_features: bool = _option(False, "Give learners every feature, but charge only the chosen steps.")
-    impute: str | None = _option(
-        None,
-        "Learn fill-in values and the penalty from training rows, or from all rows as in 2014. "
-        "Default: train, but all for the suite aslib-2014, parity and export.",
-        "train|all",
-    )
-    weights: bool = _option(False, "Weigh instances by what a wrong pick costs.")
-    repeated_runs: str = _option("skip", "Leave out or average repeated algorithm runs.", "skip|mean")
-    average: str = _option("folds", "Average by fold first, or over all instances.", "folds|instances")
-    seed: int = _option(0, "The seed of all that is random.", "N")
-    cutoff: float | None = _option(None, "The cutoff of an .rds file; 0 if it holds no runtimes.", "SECONDS")
-    groups: Any = _option(
-        None, "Instance families: a table of ids and groups, or the word folder.", "FILE", str | None
-    )
-    split: Any = _option(
-        None, "Such as 'kfold(k=5, repeats=2)', train-test or bootstrap.", "SCHEME", str | None
-    )
-    algorithms: Names = _option(None, "Use only these algorithms.", "A,B", str | None)
-    drop_unsolved: bool = _option(False, "Leave out instances that no algorithm solves.")
-    seeds: int = _option(1, "Run this many seeds, from the first on.", "N")
-    par: float | None = _option(None, "Add columns for PAR with this factor.", "K")
-    ranking: bool = _option(False, "Add each instance's ranking of algorithms to the predictions.")
-    encoding: str = _option(DEFAULT_ENCODING, "The encoding of your tables, such as cp1252.", "NAME")
-    without: Names = _option(
-        None, f"Switch off steps of the protocol: {', '.join(ADDED_STEPS)}.", "A,B", str | None
-    )
-    as_llama: bool = _option(False, "Switch them all off, weigh as LLAMA does, and average over instances.")
-    normalize: bool = _option(False, "Scale the features all the same, as LLAMA's normalize does.")
+    measure: str | None = None
+    steps: Names = None
+    all_features: bool = False
+    impute: str | None = None
+    weights: bool = False
+    repeated_runs: str = "skip"
+    average: str = "folds"
+    seed: int = 0
+    cutoff: float | None = None
+    groups: Groups = None
+    split: SplitLike = None
+    algorithms: Names = None
+    drop_unsolved: bool = False
+    seeds: int = 1
+    par: float | None = None
+    ranking: bool = False
+    encoding: str = DEFAULT_ENCODING
+    without: Names = None
+    as_llama: bool = False
+    normalize: bool = False
 
     def __post_init__(self) -> None:
-        for step in name_list(self.without) or ():
+        self._check()
+        for name, value in self._plain_values().items():
+            object.__setattr__(self, name, value)
+        for step in self.without or ():
             check_choice("without", step, ADDED_STEPS)
+
+    def _check(self) -> None:
         check_choice("impute", self.impute or "train", ("train", "all"))
         check_choice("repeated_runs", self.repeated_runs, ("skip", "mean"))
         check_choice("average", self.average, ("folds", "instances"))
@@ -109,26 +98,26 @@ class Settings(_Options):
             raise InputError(f"par is the factor on the cutoff, at least 1; got {self.par!r}.")
         if self.cutoff is not None and not (_is_number(self.cutoff) and self.cutoff >= 0):
             raise InputError(f"cutoff must be a number of seconds, or 0 for a quality; got {self.cutoff!r}.")
-        for name, value in self._plain_values().items():
-            object.__setattr__(self, name, value)
 
-    def _plain_values(self) -> dict[str, Any]:
+    def _plain_values(self) -> dict[str, object]:
         """In one form each, so that equal settings compare equal and can be written as JSON."""
-        plain: dict[str, Any] = {"seed": int(self.seed), "seeds": int(self.seeds)}
-        plain["impute"] = self.impute or "train"
-        for name in ("all_features", "weights", "drop_unsolved", "ranking", "as_llama", "normalize"):
-            check_switch(name, getattr(self, name))
-            plain[name] = bool(getattr(self, name))
-        for name in ("par", "cutoff"):
-            if getattr(self, name) is not None:
-                plain[name] = float(getattr(self, name))
-        plain["algorithms"] = name_list(self.algorithms)
-        plain["without"] = name_list(self.without)
-        if plain["as_llama"]:
+        plain: dict[str, object] = {
+            "impute": self.impute or "train",
+            "groups": _plain_groups(self.groups),
+        }
+        for each in fields(self):
+            value = getattr(self, each.name)
+            if each.type is bool:
+                check_switch(each.name, value)
+                plain[each.name] = bool(value)
+            elif each.type is int:
+                plain[each.name] = int(value)
+            elif each.type == float | None and value is not None:
+                plain[each.name] = float(value)
+            elif each.type == Names:
+                plain[each.name] = name_list(value)
+        if self.as_llama:
             plain |= {"weights": True, "average": "instances"}
-        plain["steps"] = name_list(self.steps)
-        if self.groups is not None:
-            plain["groups"] = _plain_groups(self.groups)
         if isinstance(self.split, Iterable) and not isinstance(self.split, str):
             # A generator could serve only the first of several scenarios.
             plain["split"] = list(self.split)
@@ -140,28 +129,27 @@ class Settings(_Options):
 
     @property
     def switched_off(self) -> tuple[str, ...]:
-        off = {*(ADDED_STEPS if self.as_llama else self.without or ())} - (
-            {"scaling"} if self.normalize else set()
-        )
+        off = set(ADDED_STEPS if self.as_llama else self.without or ())
+        if self.normalize:
+            off.discard("scaling")
         return tuple(step for step in ADDED_STEPS if step in off)
 
-    def recorded(self) -> dict[str, Any]:
-        """As plain values. Splits of the user's own are in the task's hash."""
-        values = {each.name: getattr(self, each.name) for each in fields(self)}
+    def recorded(self) -> Self:
+        """With a few words in place of splits of the user's own, whose rows are in the experiment's hash."""
+        if self.split is None or isinstance(self.split, str):
+            return self
         if isinstance(self.split, list):
-            values["split"] = f"{len(self.split)} given pairs of rows"
-        elif self.split is not None and not isinstance(self.split, str):
-            values["split"] = type(self.split).__name__
-        return values
+            return replace(self, split=f"{len(self.split)} given pairs of rows")
+        return replace(self, split=type(self.split).__name__)
 
 
 @dataclass(frozen=True)
 class Execution(_Options):
     """Where work is done, which never changes a result."""
 
-    jobs: int = _option(1, "Worker processes; -1 for one per core.", "N")
-    scheduler: Any = _option(None, "Run on the Dask cluster with this scheduler.", "ADDRESS", str | None)
-    timeout: float | None = _option(None, "Fail a model that takes longer on one fold.", "SECONDS")
+    jobs: int = 1
+    scheduler: Scheduler = None
+    timeout: float | None = None
 
     def __post_init__(self) -> None:
         if self.jobs != -1:

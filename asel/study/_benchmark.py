@@ -51,7 +51,7 @@ def run_record(
     return {
         "kind": kind,
         "seed": settings.seed,
-        "settings": {**settings.recorded(), "raw_names": raw_names},
+        "settings": {**vars(settings.recorded()), "raw_names": raw_names},
         "scenarios": {
             experiment.name: scenario_record(experiment, settings.average) for experiment in experiments
         },

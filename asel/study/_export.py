@@ -32,7 +32,6 @@ def check_export(path: Path) -> None:
 def _serialised(
     source: ScenarioLike | Results, model: str | None, described: bool, settings: Settings
 ) -> bytes:
-    check_switches(algorithm_features=described)
     if not isinstance(source, Results):
         if model is not None:
             raise InputError("A model's picks come from results: pass what asel.benchmark returned.")
@@ -82,6 +81,7 @@ def write_llama(
     algorithms, drop_unsolved, encoding, without, as_llama, normalize, split.
     """
     settings = Settings.among(locals(), impute=impute or "all")
+    check_switches(algorithm_features=algorithm_features)
     check_export(Path(path))
     content = _serialised(source, model, algorithm_features, settings)
     with replacing(Path(path)) as scratch:
@@ -121,6 +121,7 @@ def to_llama(
     algorithms, drop_unsolved, encoding, without, as_llama, normalize, split.
     """
     settings = Settings.among(locals(), impute=impute or "all")
+    check_switches(algorithm_features=algorithm_features)
     content = _serialised(source, model, algorithm_features, settings)
     r = require("rpy2.robjects", INSTALL_RPY2)
     return r.baseenv["unserialize"](r.vectors.ByteVector(content))

@@ -79,7 +79,7 @@ def fit(
         "maximize": task.maximize,
         "cutoff": opened.cutoff,
         "model": label,
-        "settings": {name: value for name, value in settings.recorded().items() if name != "groups"},
+        "settings": {name: value for name, value in vars(settings.recorded()).items() if name != "groups"},
         "versions": versions(resolved),
         "fitted": datetime.datetime.now(datetime.UTC).isoformat(timespec="seconds"),
     }

@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import Any
 
 from asel.common import (
-    FIELDS,
     InputError,
     PathLike,
     Scheduler,
+    Settings,
     check_switches,
     listing,
     warn,
@@ -84,7 +84,9 @@ def run_study(
         if label not in given:
             warn(f"{label} is left out, since it could not be written down. {reason}")
     _check_hashes(path, study)
-    keywords = {name: value for name, value in study.items() if name in FIELDS or name in ("suite", "test")}
+    keywords = {
+        name: value for name, value in study.items() if name in vars(Settings()) or name in ("suite", "test")
+    }
     return benchmark(
         study["scenarios"],
         given,

@@ -9,7 +9,7 @@ from typing import Any
 
 import tomli_w
 
-from asel.common import FIELDS, InputError, Settings, TomlFile, file_hash, warn, write_text
+from asel.common import InputError, Settings, TomlFile, file_hash, warn, write_text
 from asel.models import suite_models
 from asel.scenario import is_scenario_name
 from asel.study._sources import open_scenario
@@ -80,7 +80,7 @@ def write_study(
         content["test"] = list(study["test"].values())[-1]
     content |= {"suite": list(study["suites"])} if study["suites"] else {}
     content |= {
-        name: value for name, value in options.items() if value != FIELDS[name].default or name == "seed"
+        name: value for name, value in options.items() if value != getattr(Settings, name) or name == "seed"
     }
     content |= {part: study[part] for part in ("models", "unwritten", "hashes") if study[part]}
     path = _place_of_study(folder)

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from asel.common import FIELDS, InputError, Option, listing, locked, warn, writing
+from asel.common import InputError, Option, Settings, listing, locked, warn, writing
 from asel.selectors import version_changes
 from asel.study._results import Results
 from asel.study.folder._record import RECORD, read_record, write_record
@@ -25,7 +25,7 @@ def _differences(old: Record, new: Record) -> list[str]:
     if old["kind"] != new["kind"]:
         return [f"it was made by `asel {old['kind']}`"]
     # An option that came later had its default.
-    settings = {name: each.default for name, each in FIELDS.items()} | old["settings"]
+    settings = vars(Settings()) | old["settings"]
     # These matter only through the tasks, whose hashes are compared below. They may be given in several forms.
     in_hashes = ["encoding", "groups"] if settings["groups"] and new["settings"]["groups"] else ["encoding"]
     changed = [
