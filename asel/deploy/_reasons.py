@@ -1,24 +1,31 @@
 """Why `auto` decides as it does, and when it should not be trusted."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any
 
 import numpy as np
 
 from asel.common import InputError, listing, warn
-from asel.runtime import Experience, Policy
+from asel.runtime import Experience, Experienced, Policy
 
 _VERY_UNFAMILIAR = 0.99
 # One training instance in a hundred is that far out, so a few among many new ones mean nothing.
 _SHARE_TO_WARN = 0.05
 _SIMILAR = 3
+# Set on the test folds of the benchmark `calibration`.
 _SHARPENING = 0.5
 _ROWS_AT_ONCE = 100
 
 
-def warn_if_unfamiliar(policy: Policy, matrix: np.ndarray, instances: Sequence[Any]) -> None:
-    experience = getattr(policy.rule, "experience", None)
-    if not isinstance(experience, Experience) or not len(matrix):
+def _experience_of(policy: Policy) -> Experience | None:
+    # A user's rule may have an attribute of that name, which means something else.
+    if isinstance(policy.rule, Experienced) and isinstance(policy.rule.experience, Experience):
+        return policy.rule.experience
+    return None
+
+
+def warn_if_unfamiliar(policy: Policy, matrix: np.ndarray, instances: Sequence[object]) -> None:
+    experience = _experience_of(policy)
+    if experience is None or not len(matrix):
         return
     rows = np.flatnonzero(experience.unfamiliarity(matrix) > _VERY_UNFAMILIAR).tolist()
     if len(rows) > _SHARE_TO_WARN * len(matrix):
@@ -34,9 +41,8 @@ def _likely_values(experience: Experience, weights: np.ndarray) -> np.ndarray:
     for algorithm in np.flatnonzero(experience.solved.any(axis=0)):
         order = np.argsort(experience.values[:, algorithm])
         below = np.cumsum(weights[:, order] * experience.solved[order, algorithm], axis=1)
-        likely[:, algorithm] = experience.values[order, algorithm][
-            (below >= below[:, -1:] / 2).argmax(axis=1)
-        ]
+        median_places = (below >= below[:, -1:] / 2).argmax(axis=1)
+        likely[:, algorithm] = experience.values[order[median_places], algorithm]
     return likely
 
 
@@ -46,39 +52,45 @@ def _sharpened(chances: np.ndarray, unfamiliarity: np.ndarray) -> np.ndarray:
     return chances**power / (chances**power + (1 - chances) ** power)
 
 
-def reasons(policy: Policy, matrix: np.ndarray) -> Iterator[dict[str, Any]]:
-    experience = getattr(policy.rule, "experience", None)
-    if not isinstance(experience, Experience):
+def _reasons_of_block(
+    policy: Policy, experience: Experience, block: np.ndarray
+) -> Iterator[dict[str, object]]:
+    has_features = experience.neighbourhood is not None
+    unfamiliarity = experience.unfamiliarity(block)
+    weights = experience.weights(block, unfamiliarity)
+    likely = _likely_values(experience, weights)
+    chances = (weights @ experience.solved).clip(0, 1)
+    if has_features:
+        chances = _sharpened(chances, unfamiliarity)
+
+    feature_names = np.array([str(column) for column in policy.columns], dtype=object)
+    measure = "time" if policy.cutoff else "performance"
+    for row, pick in enumerate(policy.rank(block)[:, 0]):
+        found: dict[str, object] = {
+            "algorithm": policy.algorithms[pick],
+            "unfamiliarity": np.nan,
+            "similar": [],
+            "outside_range": [],
+        }
+        if has_features:
+            heaviest = np.argsort(-weights[row], kind="stable")[:_SIMILAR]
+            is_outside = (block[row] < experience.low) | (block[row] > experience.high)
+            found["unfamiliarity"] = unfamiliarity[row]
+            found["similar"] = experience.instances[heaviest].tolist()
+            found["outside_range"] = feature_names[is_outside].tolist()
+        for name, chance in zip(policy.algorithms, chances[row], strict=True):
+            found[f"chance_{name}"] = chance
+        for name, value in zip(policy.algorithms, likely[row], strict=True):
+            found[f"{measure}_{name}"] = value
+        yield found
+
+
+def reasons(policy: Policy, matrix: np.ndarray) -> Iterator[dict[str, object]]:
+    """For each instance, the columns that docs/auto.md lists."""
+    experience = _experience_of(policy)
+    if experience is None:
         raise InputError(
             "Only auto can explain its decisions. If this is an auto from the first release, fit it again."
         )
-    names, has_features = (
-        np.array(list(map(str, policy.columns)), dtype=object),
-        experience.neighbourhood is not None,
-    )
-    measure = "time" if policy.cutoff else "performance"
     for start in range(0, len(matrix), _ROWS_AT_ONCE):
-        block = matrix[start : start + _ROWS_AT_ONCE]
-        unfamiliarity = experience.unfamiliarity(block)
-        weights = experience.weights(block, unfamiliarity)
-        chances, likely = (weights @ experience.solved).clip(0, 1), _likely_values(experience, weights)
-        if has_features:
-            chances = _sharpened(chances, unfamiliarity)
-        for row, pick in enumerate(policy.rank(block)[:, 0]):
-            found: dict[str, Any] = {"algorithm": policy.algorithms[pick], "unfamiliarity": np.nan}
-            found |= {"similar": [], "outside_range": []}
-            if has_features:
-                found["unfamiliarity"] = unfamiliarity[row]
-                found["similar"] = experience.instances[
-                    np.argsort(-weights[row], kind="stable")[:_SIMILAR]
-                ].tolist()
-                found["outside_range"] = names[
-                    (block[row] < experience.low) | (block[row] > experience.high)
-                ].tolist()
-            found |= {
-                f"chance_{name}": value for name, value in zip(policy.algorithms, chances[row], strict=True)
-            }
-            found |= {
-                f"{measure}_{name}": value for name, value in zip(policy.algorithms, likely[row], strict=True)
-            }
-            yield found
+        yield from _reasons_of_block(policy, experience, matrix[start : start + _ROWS_AT_ONCE])

@@ -3,9 +3,12 @@ from ._archive import NotPlainError as NotPlainError
 from ._archive import Reader as Reader
 from ._archive import UnknownPartError as UnknownPartError
 from ._archive import Writer as Writer
+from ._constants import FAILURE_WEIGHT as FAILURE_WEIGHT
+from ._constants import FAMILIAR as FAMILIAR
 from ._decision import Decision as Decision
 from ._encoder import Encoder as Encoder
 from ._experience import Experience as Experience
+from ._experience import Experienced as Experienced
 from ._experience import as_ranks as as_ranks
 from ._experience import distance_to_nearest as distance_to_nearest
 from ._hedging import Hedging as Hedging
@@ -15,16 +18,15 @@ from ._learners import Gaussians as Gaussians
 from ._learners import Hinges as Hinges
 from ._learners import KernelVotes as KernelVotes
 from ._learners import Linear as Linear
+from ._learners import Predictor as Predictor
 from ._learners import TreeMeans as TreeMeans
 from ._learners import TreeVotes as TreeVotes
 from ._learners import hinge as hinge
-from ._neighbours import Neighbourhood as Neighbourhood
+from ._neighbourhood import Neighbourhood as Neighbourhood
 from ._neighbours import NeighboursLosses as NeighboursLosses
 from ._parts import PARTS as PARTS
 from ._parts import is_asels as is_asels
 from ._parts import part as part
-from ._planner import FAILURE_WEIGHT as FAILURE_WEIGHT
-from ._planner import FAMILIAR as FAMILIAR
 from ._planner import Failures as Failures
 from ._policy import Policy as Policy
 from ._policy import ranking as ranking
@@ -34,6 +36,7 @@ from ._rule import Scorer as Scorer
 from ._rule import as_rule as as_rule
 from ._rules import ByCluster as ByCluster
 from ._rules import ByProfile as ByProfile
+from ._rules import Expand as Expand
 from ._rules import Fixed as Fixed
 from ._rules import PairDifferences as PairDifferences
 from ._rules import PairVotes as PairVotes
@@ -48,6 +51,7 @@ from ._rules import signals_of as signals_of
 from ._scaling import Column as Column
 from ._scaling import Scaling as Scaling
 from ._schedules import EMPTY as EMPTY
+from ._schedules import CoreSlots as CoreSlots
 from ._schedules import GivenSchedule as GivenSchedule
 from ._schedules import Presolvers as Presolvers
 from ._schedules import ScheduleError as ScheduleError

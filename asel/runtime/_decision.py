@@ -2,7 +2,6 @@
 
 import json
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
@@ -33,8 +32,9 @@ class Decision:
     def what_runs(self) -> Schedules:
         return self.schedules or Schedules.of_picks(self.ranking[:, :1])
 
-    def as_arrays(self) -> dict[str, Any]:
-        arrays = {"ranking": self.ranking, "plan": json.dumps([self.steps, self.presolvers, self.seconds])}
+    def as_arrays(self) -> dict[str, np.ndarray]:
+        plan = json.dumps([self.steps, self.presolvers, self.seconds])
+        arrays = {"ranking": self.ranking, "plan": np.array(plan)}
         if self.schedules:
             arrays |= {"entries": self.schedules.entries, "seconds": self.schedules.seconds}
         return arrays
@@ -42,5 +42,13 @@ class Decision:
     @classmethod
     def from_arrays(cls, arrays: dict[str, np.ndarray]) -> "Decision":
         steps, presolvers, seconds = json.loads(str(arrays["plan"]))
-        schedules = Schedules(arrays["entries"], arrays["seconds"]) if "entries" in arrays else None
-        return cls(arrays["ranking"], tuple(steps), tuple(map(tuple, presolvers)), seconds, schedules)
+        schedules = None
+        if "entries" in arrays:
+            schedules = Schedules(arrays["entries"], arrays["seconds"])
+        return cls(
+            ranking=arrays["ranking"],
+            steps=tuple(steps),
+            presolvers=tuple(map(tuple, presolvers)),
+            seconds=seconds,
+            schedules=schedules,
+        )

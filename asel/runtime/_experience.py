@@ -1,59 +1,72 @@
 """What a selector has seen, and how a new instance relates to that."""
 
-from typing import Any
+from typing import Protocol, runtime_checkable
 
 import numpy as np
 
-from asel.runtime._neighbours import Neighbourhood
+from asel.runtime._constants import LEAST_DOUBT, MOST_DOUBT, NEAREST
+from asel.runtime._neighbourhood import Neighbourhood
 from asel.runtime._parts import part
 
-_NEAREST = 3
-# The weight of all training instances alike: for the most and for the least familiar instance.
-_LEAST_DOUBT, _MOST_DOUBT = 0.02, 0.2
+# The sample may hold none of an instance's neighbours. Its rows then weigh alike.
+_LEAST_WEIGHT = 1e-12
 
 
 def as_ranks(sorted_values: np.ndarray, x: np.ndarray) -> np.ndarray:
     """Each value's place among its feature's row of `sorted_values`, from 0 to 1."""
     ranks = np.empty(x.shape, np.float32)
     for column, known in enumerate(sorted_values):
-        places = known.searchsorted(x[:, column], "left") + known.searchsorted(x[:, column], "right")
-        ranks[:, column] = places / (2 * len(known))
+        below = known.searchsorted(x[:, column], "left")
+        up_to = known.searchsorted(x[:, column], "right")
+        ranks[:, column] = (below + up_to) / (2 * len(known))
     return ranks
 
 
 def distance_to_nearest(point: np.ndarray, others: np.ndarray) -> float:
     distances = np.abs(others - point).sum(axis=1)
-    count = min(_NEAREST, len(distances))
-    return float(np.partition(distances, count - 1)[:count].mean())
+    count = min(NEAREST, len(distances))
+    nearest = np.partition(distances, count - 1)[:count]
+    return float(nearest.mean())
 
 
 def doubt(unfamiliarity: np.ndarray) -> np.ndarray:
-    return _LEAST_DOUBT + (_MOST_DOUBT - _LEAST_DOUBT) * unfamiliarity**2
+    """The share of the weight that goes to all training instances alike, and not to the neighbours."""
+    return LEAST_DOUBT + (MOST_DOUBT - LEAST_DOUBT) * unfamiliarity**2
 
 
 @part("experience")
 class Experience:
-    """The training rows, or of very many a sample. `places` gives each training row's place here, or -1.
+    """The training rows, or of very many a sample. Without features, it has only the first three attributes.
 
-    `values` are runtimes without feature costs, or qualities, and `solved` says how often each run succeeded.
-    `distances` are the rows' own to their nearest others, sorted. `low` and `high` bound the raw features.
+    Attributes:
+        instances: The rows' names.
+        values: Runtimes without feature costs, or qualities.
+        solved: How often each run succeeded.
+        neighbourhood: It finds neighbours among all training rows.
+        places: Each training row's place here, or -1.
+        sorted_values: A row for each feature of the neighbourhood.
+        ranks: The rows' features, as places in `sorted_values`.
+        distances: The rows' own to their nearest others, sorted.
+        low: The least value of each raw feature.
+        high: The greatest.
     """
 
     instances: np.ndarray
     values: np.ndarray
     solved: np.ndarray
     neighbourhood: Neighbourhood | None = None
-    places: Any = None
-    sorted_values: Any = None
-    ranks: Any = None
-    distances: Any = None
-    low: Any = None
-    high: Any = None
+    places: np.ndarray | None = None
+    sorted_values: np.ndarray | None = None
+    ranks: np.ndarray | None = None
+    distances: np.ndarray | None = None
+    low: np.ndarray | None = None
+    high: np.ndarray | None = None
 
     def unfamiliarity(self, raw: np.ndarray) -> np.ndarray:
         """The share of training instances that lie nearer to their neighbours than each of these does."""
         if self.neighbourhood is None:
             return np.zeros(len(raw))
+        assert self.sorted_values is not None and self.ranks is not None and self.distances is not None
         points = as_ranks(self.sorted_values, self.neighbourhood.filled(raw))
         distances = [distance_to_nearest(point, self.ranks) for point in points]
         return self.distances.searchsorted(distances) / len(self.distances)
@@ -63,10 +76,23 @@ class Experience:
         count = len(self.instances)
         if self.neighbourhood is None:
             return np.full((len(raw), count), 1 / count)
-        rows, shares, offsets = self.neighbourhood.members(raw)
-        owners = np.repeat(np.arange(len(raw)), np.diff(offsets, append=len(rows)))
-        is_kept = self.places[rows] >= 0
-        cells = (owners * count + self.places[rows])[is_kept]
-        near = np.bincount(cells, shares[is_kept], len(raw) * count).reshape(-1, count) + 1e-12
+        assert self.places is not None
+        members = self.neighbourhood.members(raw)
+        member_counts = np.diff(members.offsets, append=len(members.rows))
+        owners = np.repeat(np.arange(len(raw)), member_counts)
+        places = self.places[members.rows]
+        is_kept = places >= 0
+
+        cells = (owners * count + places)[is_kept]
+        summed = np.bincount(cells, members.weights[is_kept], minlength=len(raw) * count)
+        near = summed.reshape(-1, count) + _LEAST_WEIGHT
         mix = doubt(unfamiliarity)[:, None]
         return (1 - mix) * near / near.sum(axis=1, keepdims=True) + mix / count
+
+
+@runtime_checkable
+class Experienced(Protocol):
+    """A rule that may know what it was trained on, and can then give reasons."""
+
+    @property
+    def experience(self) -> Experience | None: ...

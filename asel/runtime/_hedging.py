@@ -1,25 +1,40 @@
-"""The fitted form of `auto`: one algorithm where the evidence is strong, and several where it is not."""
+"""The fitted form of `auto`: one algorithm where the evidence is strong, and several where it is not.
+
+A new instance is taken to be one of the training rows, each with a weight. Every core gets a main algorithm, and
+slots for others are cut from its time while they raise the chance of solving. docs/auto.md has the whole method.
+"""
 
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
+from asel.runtime._constants import FAMILIAR, UNFAMILIAR, UNFAMILIAR_FROM, Caution
 from asel.runtime._experience import Experience, doubt
 from asel.runtime._parts import part
-from asel.runtime._planner import FAMILIAR, UNFAMILIAR, Caution, Failures, Plans, covering
+from asel.runtime._planner import Failures, Plans, covering
 from asel.runtime._rule import Rule
+from asel.runtime._schedules import CoreSlots
 
-_UNFAMILIAR_FROM = 0.85
+# Instances are planned in blocks, whose matrices of instances by training rows have about this many cells.
 _CELLS_AT_ONCE = 60_000
+_FEWEST_AT_ONCE = 16
 
 
 @part("hedging")
 class Hedging(Rule):
-    """Times are in cutoffs. `presolved` has each algorithm's slice among the presolvers.
+    """Times are in cutoffs.
 
-    `costs` holds what each algorithm would cost as the pick on each training row, after the presolvers. `losses` and
-    `is_open`, which is false where the features solve the instance, are for the rows of `experience`.
+    Attributes:
+        experience: The training rows that plans are made for.
+        algorithms: Their names.
+        costs: What each algorithm would cost as the pick on each training row, after the presolvers.
+        losses: For the rows of `experience`, how far each algorithm is behind the best.
+        is_open: For those rows, false where the features solve the instance.
+        cutoff: In seconds, or None for a quality.
+        presolved: Each algorithm's slice among the presolvers.
+        budget: The time that is usually left after presolvers and features.
+        cores: How many.
+        slots: The most slots that are added, for each core.
     """
 
     experience: Experience
@@ -35,9 +50,8 @@ class Hedging(Rule):
 
     @cached_property
     def _failures(self) -> dict[Caution, Failures]:
-        times = np.where(
-            self.experience.solved == 1, self.experience.values / (self.cutoff or np.inf), np.inf
-        )
+        in_cutoffs = self.experience.values / (self.cutoff or np.inf)
+        times = np.where(self.experience.solved == 1, in_cutoffs, np.inf)
         return {caution: Failures(times, self.presolved, caution.blur) for caution in (FAMILIAR, UNFAMILIAR)}
 
     @cached_property
@@ -45,40 +59,37 @@ class Hedging(Rule):
         return self.costs.mean(axis=0)
 
     def _scores(self, raw: np.ndarray, unfamiliarity: np.ndarray) -> np.ndarray:
-        neighbourhood, mix = self.experience.neighbourhood, doubt(unfamiliarity)[:, None]
-        assert neighbourhood
-        return -((1 - mix) * neighbourhood.mean(raw, self.costs) + mix * self._mean_costs)
+        assert self.experience.neighbourhood
+        neighbours_costs = self.experience.neighbourhood.mean(raw, self.costs)
+        mix = doubt(unfamiliarity)[:, None]
+        return -((1 - mix) * neighbours_costs + mix * self._mean_costs)
 
     def scores(self, features: np.ndarray) -> np.ndarray:
         return self._scores(features, self.experience.unfamiliarity(features))
 
-    def _planned(self, raw: np.ndarray, unfamiliarity: np.ndarray, caution: Caution) -> list[Any]:
+    def _planned(self, raw: np.ndarray, unfamiliarity: np.ndarray, caution: Caution) -> list[CoreSlots]:
         failures = self._failures[caution]
+        # A training row counts as far as the features and the presolvers leave it unsolved.
         weights = self.experience.weights(raw, unfamiliarity) * self.is_open * failures.left_by_presolvers
-        first = self._scores(raw, unfamiliarity).argmax(axis=1)
+        picks = self._scores(raw, unfamiliarity).argmax(axis=1)
         # A quality's losses count its failures already.
-        fails = failures.of(slice(None), self.budget) * bool(self.cutoff)
-        mains = covering(weights, self.losses.T, fails, first, self.cores)
-        plans = Plans(weights, mains, failures, len(self.algorithms), self.budget)
-        plans.add_slots(caution, self.slots * self.cores)
+        fails = failures.of_all(self.budget) * bool(self.cutoff)
+        mains = covering(weights, losses=self.losses.T, fails=fails, first=picks, cores=self.cores)
+
+        plans = Plans(weights, mains, failures, width=len(self.algorithms), budget=self.budget)
+        plans.add_slots(caution, most=self.slots * self.cores)
         return plans.schedules(self.algorithms, self.cutoff or 1)
 
-    def schedules(self, features: np.ndarray, seconds_left: np.ndarray) -> list[Any]:
+    def schedules(self, features: np.ndarray, seconds_left: np.ndarray) -> list[CoreSlots]:
         unfamiliarity = self.experience.unfamiliarity(features)
-        is_unfamiliar = unfamiliarity > _UNFAMILIAR_FROM
-        size = max(16, _CELLS_AT_ONCE // len(self.losses))
-        found: dict[int, Any] = {}
-        for caution, rows in (
-            (FAMILIAR, np.flatnonzero(~is_unfamiliar)),
-            (UNFAMILIAR, np.flatnonzero(is_unfamiliar)),
-        ):
-            for start in range(0, len(rows), size):
-                block = rows[start : start + size]
-                found.update(
-                    zip(
-                        block.tolist(),
-                        self._planned(features[block], unfamiliarity[block], caution),
-                        strict=True,
-                    )
-                )
-        return [found[row] for row in range(len(features))]
+        is_unfamiliar = unfamiliarity > UNFAMILIAR_FROM
+        block_size = max(_FEWEST_AT_ONCE, _CELLS_AT_ONCE // len(self.losses))
+
+        by_row: dict[int, CoreSlots] = {}
+        for caution, applies in ((FAMILIAR, ~is_unfamiliar), (UNFAMILIAR, is_unfamiliar)):
+            rows = np.flatnonzero(applies)
+            for start in range(0, len(rows), block_size):
+                block = rows[start : start + block_size]
+                planned = self._planned(features[block], unfamiliarity[block], caution)
+                by_row.update(zip(block.tolist(), planned, strict=True))
+        return [by_row[row] for row in range(len(features))]

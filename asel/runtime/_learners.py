@@ -1,7 +1,7 @@
 """The fitted forms of the py.* learners."""
 
 from itertools import combinations
-from typing import Any
+from typing import Protocol
 
 import numpy as np
 
@@ -10,7 +10,17 @@ from asel.runtime._trees import Trees
 
 # A hinge's direction is 1 or -1. This stands for the feature itself.
 LINEAR = 2
-_BLOCK = 4096
+_ROWS_AT_ONCE = 4096
+
+
+class Predictor(Protocol):
+    """A fitted learner: a part, or an estimator of scikit-learn's kind."""
+
+    def predict(self, x: np.ndarray, /) -> np.ndarray: ...
+
+
+class ChancePredictor(Predictor, Protocol):
+    def predict_proba(self, x: np.ndarray, /) -> np.ndarray: ...
 
 
 @part("linear")
@@ -43,15 +53,18 @@ class TreeVotes:
 
     def predict(self, x: np.ndarray) -> np.ndarray:
         tallies = []
-        for start in range(0, len(x), _BLOCK):
-            block = x[start : start + _BLOCK]
-            cells = self.votes[self.trees.leaves(block)] + self.classes * np.arange(len(block))
+        for start in range(0, len(x), _ROWS_AT_ONCE):
+            block = x[start : start + _ROWS_AT_ONCE]
+            votes = self.votes[self.trees.leaves(block)]
+            cells = votes + self.classes * np.arange(len(block))
             tallies.append(np.bincount(cells.ravel(), minlength=len(block) * self.classes))
         return np.concatenate(tallies).reshape(-1, self.classes)
 
 
 def hinge(values: np.ndarray, direction: int, knot: float) -> np.ndarray:
-    return values if direction == LINEAR else np.maximum(direction * (values - knot), 0)
+    if direction == LINEAR:
+        return values
+    return np.maximum(direction * (values - knot), 0)
 
 
 @part("hinges")
@@ -85,6 +98,7 @@ class KernelVotes:
 
         x = (x - self.centre) / self.scale
         ends = np.cumsum(self.sizes)
+        # For each class, what its vectors add to its machine against each other class.
         sums = []
         for start, end in zip(ends - self.sizes, ends, strict=True):
             kernel = np.exp(-self.sigma * cdist(x, self.vectors[start:end], "sqeuclidean"))
@@ -114,8 +128,10 @@ class Gaussians:
         for label, (mean, deviation) in enumerate(zip(self.means, deviations, strict=True)):
             # Densities, not their logarithms: R replaces one that underflows.
             with np.errstate(over="ignore", under="ignore"):
-                density = np.exp(-0.5 * ((x - mean) / deviation) ** 2) / np.sqrt(2 * np.pi) / deviation
-            logs[:, label] += np.log(np.where(density <= self.eps, self.threshold, density)).sum(axis=1)
+                standardised = (x - mean) / deviation
+                density = np.exp(-0.5 * standardised**2) / np.sqrt(2 * np.pi) / deviation
+            density = np.where(density <= self.eps, self.threshold, density)
+            logs[:, label] += np.log(density).sum(axis=1)
         if (self.counts > 1).any():
             logs[:, self.counts == 1] = -np.inf
         return np.exp(logs - logs.max(axis=1, keepdims=True))
@@ -126,7 +142,7 @@ class Classes:
     """A classifier, from a part that predicts each class's merit."""
 
     labels: np.ndarray
-    merits: Any
+    merits: Predictor
 
     def predict(self, x: np.ndarray) -> np.ndarray:
         return self.labels[self.merits.predict(x).argmax(axis=1)]

@@ -4,36 +4,22 @@ A training runtime t is blurred: within s seconds it fails with the chance 1 / (
 """
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from asel.runtime._schedules import Slot
+from asel.runtime._constants import FAILURE_WEIGHT, LEAST_REST, SHORT_SLOT, SLOT_SHARES, Caution
+from asel.runtime._schedules import CoreSlots, Slot
 
-# The lengths that a slot can have, as shares of the time that is left after the features.
-_SHARES = np.array([0.01, 0.025, 0.05, 0.1, 0.18, 0.3, 0.45])
-_LEAST_REST = 0.05
-_SHORT = 0.06
+# These keep the chances defined for a run that never ends, and for one that takes no time.
 _NEVER = 1e6
-# What a failure weighs beside the losses by which a core's main algorithm is chosen.
-FAILURE_WEIGHT = 5
-
-
-class Caution(NamedTuple):
-    """A slot must raise the chance of solving by `least_gain`, and by `errors` standard errors more."""
-
-    blur: float
-    least_gain: float
-    errors: float
-
-
-FAMILIAR = Caution(blur=0.35, least_gain=0.005, errors=0.5)
-UNFAMILIAR = Caution(blur=0.8, least_gain=0.004, errors=0)
+_LEAST_HARDNESS = 1e-30
+_DECIMALS_COMPARED = 10
 
 
 def _first_largest(values: np.ndarray) -> np.ndarray:
     """Rounded, so that the instances that are planned together cannot decide a tie."""
-    return values.reshape(len(values), -1).round(10).argmax(axis=1)
+    return values.reshape(len(values), -1).round(_DECIMALS_COMPARED).argmax(axis=1)
 
 
 class Failures:
@@ -41,15 +27,33 @@ class Failures:
 
     def __init__(self, times: np.ndarray, presolved: np.ndarray, blur: float) -> None:
         self._power = 1 / blur
-        self._hardness = np.minimum(times, _NEVER).T ** self._power + 1e-30
-        self._before = self._hardness / (self._hardness + presolved[:, None] ** self._power)
+        self._hardness = np.minimum(times, _NEVER).T ** self._power + _LEAST_HARDNESS
+        presolving_effort = presolved[:, None] ** self._power
+        self._before = self._hardness / (self._hardness + presolving_effort)
         self.left_by_presolvers = self._before.prod(axis=0)
 
-    def of(self, algorithms: Any, seconds: Any) -> np.ndarray:
+    def of(self, algorithms: np.ndarray | slice, seconds: np.ndarray | float) -> np.ndarray:
         """A row for each of these algorithms, with its own time or with one for all."""
         hardness = self._hardness[algorithms]
         effort = np.maximum(np.reshape(seconds, (-1, 1)), 0) ** self._power
+        # An algorithm that has failed as a presolver is the likelier to fail again.
         return np.minimum(1, hardness / (hardness + effort) / self._before[algorithms])
+
+    def of_all(self, seconds: float) -> np.ndarray:
+        """Algorithms by training rows."""
+        return self.of(slice(None), seconds)
+
+
+def _best_complement(
+    weights: np.ndarray, losses: np.ndarray, fails: np.ndarray, others: np.ndarray
+) -> np.ndarray:
+    """For each instance, the algorithm that does best beside `others`, which has a column for each other core."""
+    reached = losses[others].min(axis=1)
+    costs = np.column_stack([(weights * np.minimum(reached, own)).sum(axis=1) for own in losses])
+    left_by_others = weights * fails[others].prod(axis=1)
+    costs += FAILURE_WEIGHT * left_by_others @ fails.T
+    np.put_along_axis(costs, others, np.inf, axis=1)
+    return _first_largest(-costs)
 
 
 def covering(
@@ -60,15 +64,36 @@ def covering(
     `losses` and `fails` are algorithms by training rows.
     """
     chosen = np.repeat(first[:, None], cores, axis=1)
-    rows = np.arange(len(weights))
-    for core in [*range(1, cores), *range(cores)] if cores > 1 else ():
+    if cores == 1:
+        return chosen
+    # The further cores are filled, and then every core is chosen once more.
+    for core in [*range(1, cores), *range(cores)]:
         others = np.delete(chosen, core, axis=1)
-        reached = losses[others].min(axis=1)
-        costs = np.column_stack([(weights * np.minimum(reached, own)).sum(axis=1) for own in losses])
-        costs += FAILURE_WEIGHT * (weights * fails[others].prod(axis=1)) @ fails.T
-        costs[rows[:, None], others] = np.inf
-        chosen[:, core] = _first_largest(-costs)
+        chosen[:, core] = _best_complement(weights, losses, fails, others)
     return chosen
+
+
+def _sure_gain(now: np.ndarray, shortened: np.ndarray, fails: np.ndarray, errors: float) -> np.ndarray:
+    """Instances by algorithms: how much a slot raises the chance of solving, less some standard errors.
+
+    Args:
+        now: Instances by training rows: the weight that the plan leaves unsolved.
+        shortened: The same, once the main algorithm has given up the slot's time.
+        fails: Algorithms by training rows: the chance of failing in the slot.
+        errors: How many standard errors.
+    """
+    gain = now.sum(axis=1, keepdims=True) - shortened @ fails.T
+    if errors:
+        # The sum of (now - shortened * fails) ** 2 over the training rows, multiplied out.
+        squares = (now**2).sum(axis=1, keepdims=True) - 2 * (now * shortened) @ fails.T
+        squares += shortened**2 @ fails.T**2
+        gain -= errors * np.sqrt(np.maximum(squares, 0))
+    return gain
+
+
+class _Turn(NamedTuple):
+    length: float
+    algorithm: int
 
 
 class Plans:
@@ -77,60 +102,81 @@ class Plans:
     def __init__(
         self, weights: np.ndarray, mains: np.ndarray, failures: Failures, width: int, budget: float
     ) -> None:
-        self._left, self._mains, self._failures, self._budget = weights.copy(), mains, failures, budget
+        self._mains = mains
+        self._failures = failures
+        self._budget = budget
+        self._lengths = SLOT_SHARES * budget
+        self._slot_fails = np.array([failures.of_all(length) for length in self._lengths])
+
+        # The weight of each training row that the slots so far leave unsolved.
+        self._left = weights.copy()
         self._rest = np.full(mains.shape, budget)
-        self._slots: list[list[tuple[float, int, int]]] = [[] for _ in mains]
+        self._slots_by_row_and_core: dict[tuple[int, int], list[_Turn]] = {}
         self._is_used = np.zeros((len(mains), width), dtype=bool)
         np.put_along_axis(self._is_used, mains, True, axis=1)
-        self._lengths = _SHARES * budget
-        self._slot_fails = np.array([failures.of(slice(None), length) for length in self._lengths])
 
     def _gains(self, rows: np.ndarray, caution: Caution) -> np.ndarray:
         """Instances by cores by lengths by algorithms."""
-        mains, rest = self._mains[rows].T, self._rest[rows].T
-        main_fails = np.array([self._failures.of(*core) for core in zip(mains, rest, strict=True)])
-        now = self._left[rows] * main_fails.prod(axis=0)
-        gains = np.empty((len(rows), len(mains), *self._slot_fails.shape[:2]))
-        for core in range(len(mains)):
-            by_others = self._left[rows] * np.delete(main_fails, core, axis=0).prod(axis=0)
-            for place, (length, fails) in enumerate(zip(self._lengths, self._slot_fails, strict=True)):
-                shortened = by_others * self._failures.of(mains[core], rest[core] - length)
-                gain = now.sum(axis=1, keepdims=True) - shortened @ fails.T
-                if caution.errors:
-                    squares = (now**2).sum(axis=1, keepdims=True) - 2 * (now * shortened) @ fails.T
-                    gain -= caution.errors * np.sqrt(np.maximum(squares + shortened**2 @ fails.T**2, 0))
-                fits = rest[core] - length > _LEAST_REST * self._budget
-                gains[:, core, place] = np.where(fits[:, None] & ~self._is_used[rows], gain, 0)
+        mains = self._mains[rows].T
+        rest = self._rest[rows].T
+        left = self._left[rows]
+        is_unused = ~self._is_used[rows]
+        cores = range(len(mains))
+        main_fails = np.array([self._failures.of(mains[core], rest[core]) for core in cores])
+        now = left * main_fails.prod(axis=0)
+
+        gains = np.empty((len(rows), len(cores), len(self._lengths), is_unused.shape[1]))
+        for core in cores:
+            left_by_others = left * np.delete(main_fails, core, axis=0).prod(axis=0)
+            for place, length in enumerate(self._lengths):
+                shorter_rest = rest[core] - length
+                shortened = left_by_others * self._failures.of(mains[core], shorter_rest)
+                gain = _sure_gain(now, shortened, self._slot_fails[place], caution.errors)
+                fits = shorter_rest > LEAST_REST * self._budget
+                gains[:, core, place] = np.where(fits[:, None] & is_unused, gain, 0)
         return gains
 
+    def _add(self, rows: np.ndarray, cores: np.ndarray, places: np.ndarray, algorithms: np.ndarray) -> None:
+        """One slot for each row. `places` are positions among the lengths."""
+        lengths = self._lengths[places]
+        self._is_used[rows, algorithms] = True
+        self._rest[rows, cores] -= lengths
+        self._left[rows] *= self._slot_fails[places, algorithms]
+        for row, core, length, algorithm in zip(rows, cores, lengths, algorithms, strict=True):
+            slots = self._slots_by_row_and_core.setdefault((int(row), int(core)), [])
+            slots.append(_Turn(float(length), int(algorithm)))
+
     def add_slots(self, caution: Caution, most: int) -> None:
+        """Each instance gets its best slot again and again, until that gains too little."""
         rows = np.arange(len(self._mains))
         for _ in range(most):
             gains = self._gains(rows, caution)
             best = _first_largest(gains)
-            pays = gains.reshape(len(rows), -1)[np.arange(len(rows)), best] > caution.least_gain
+            best_gains = gains.reshape(len(rows), -1)[np.arange(len(rows)), best]
+            pays = best_gains > caution.least_gain
             rows = rows[pays]
             if not len(rows):
                 break
             cores, places, algorithms = np.unravel_index(best[pays], gains.shape[1:])
-            self._is_used[rows, algorithms] = True
-            self._rest[rows, cores] -= self._lengths[places]
-            self._left[rows] *= self._slot_fails[places, algorithms]
-            for row, core, place, algorithm in zip(rows, cores, places, algorithms, strict=True):
-                self._slots[row].append((float(self._lengths[place]), int(algorithm), int(core)))
+            self._add(rows, cores, places, algorithms)
 
     def _core(self, row: int, core: int, names: Sequence[str], cutoff: float) -> list[Slot]:
         """Short slots go before the main algorithm, and long ones after it. The last runs until the cutoff."""
-        own = sorted(slot[:2] for slot in self._slots[row] if slot[2] == core)
-        short = [slot for slot in own if slot[0] < _SHORT]
-        main = (float(self._rest[row, core]), int(self._mains[row, core]))
-        in_order: list[tuple[float, int]] = [*short, main, *own[len(short) :]]
-        *timed, last = in_order
-        slots: list[Slot] = [
-            (names[algorithm], float(f"{length * cutoff:.4g}")) for length, algorithm in timed
-        ]
-        return [*slots, (names[last[1]], None)]
+        turns = sorted(self._slots_by_row_and_core.get((row, core), []))
+        short_count = sum(turn.length < SHORT_SLOT for turn in turns)
+        main = _Turn(float(self._rest[row, core]), int(self._mains[row, core]))
+        turns.insert(short_count, main)
 
-    def schedules(self, names: Sequence[str], cutoff: float) -> list[list[list[Slot]]]:
-        rows, cores = map(range, self._mains.shape)
-        return [[self._core(row, core, names, cutoff) for core in cores] for row in rows]
+        slots: list[Slot] = []
+        for turn in turns[:-1]:
+            seconds = float(f"{turn.length * cutoff:.4g}")
+            slots.append((names[turn.algorithm], seconds))
+        slots.append((names[turns[-1].algorithm], None))
+        return slots
+
+    def schedules(self, names: Sequence[str], cutoff: float) -> list[CoreSlots]:
+        count, cores = self._mains.shape
+        schedules = []
+        for row in range(count):
+            schedules.append([self._core(row, core, names, cutoff) for core in range(cores)])
+        return schedules

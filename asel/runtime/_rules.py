@@ -3,16 +3,23 @@
 `signals` are the predictions themselves, from which a combiner learns. `sign` is 1 if they are maximised, else -1.
 """
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Callable, Sequence
+from typing import cast
 
 import numpy as np
 
+from asel.runtime._experience import Experience
+from asel.runtime._learners import ChancePredictor, Predictor
 from asel.runtime._parts import part
 from asel.runtime._rule import Rule
+from asel.runtime._schedules import GivenSchedule
+
+# What a combiner makes of its members' predictions: "differences", a function of them, or nothing.
+Expand = str | Callable[[np.ndarray], np.ndarray] | None
 
 
 def pairs_of(count: int) -> np.ndarray:
+    """A row for each pair of positions, with the lower one first."""
     return np.column_stack(np.triu_indices(count, 1))
 
 
@@ -27,11 +34,17 @@ def summed_differences(differences: np.ndarray, count: int) -> np.ndarray:
 
 def crossed(features: np.ndarray, profiles: np.ndarray) -> np.ndarray:
     """Every instance beside every profile, one profile after another."""
-    return np.hstack([np.tile(features, (len(profiles), 1)), np.repeat(profiles, len(features), axis=0)])
+    instances = np.tile(features, (len(profiles), 1))
+    return np.hstack([instances, np.repeat(profiles, len(features), axis=0)])
 
 
-def _predictions(learners: Sequence[Any], features: np.ndarray) -> np.ndarray:
-    return np.column_stack([np.empty((len(features), 0)), *(each.predict(features) for each in learners)])
+def _side_by_side(columns: Sequence[np.ndarray], rows: int) -> np.ndarray:
+    """There may be none, since a single algorithm forms no pair."""
+    return np.column_stack([np.empty((rows, 0)), *columns])
+
+
+def _predictions(learners: Sequence[Predictor], features: np.ndarray) -> np.ndarray:
+    return _side_by_side([learner.predict(features) for learner in learners], len(features))
 
 
 @part("fixed")
@@ -39,21 +52,23 @@ class Fixed(Rule):
     """The same scores for every instance, and perhaps the same schedule."""
 
     merits: np.ndarray
-    schedule: list[Any] | None = None
-    experience: Any = None
+    schedule: GivenSchedule | None = None
+    experience: Experience | None = None
 
     def scores(self, features: np.ndarray) -> np.ndarray:
         return np.tile(self.merits, (len(features), 1))
 
-    def schedules(self, features: np.ndarray, seconds_left: np.ndarray) -> list[Any] | None:
-        return None if self.schedule is None else [self.schedule] * len(features)
+    def schedules(self, features: np.ndarray, seconds_left: np.ndarray) -> list[GivenSchedule] | None:
+        if self.schedule is None:
+            return None
+        return [self.schedule] * len(features)
 
 
 @part("votes")
 class Votes(Rule):
     """A classifier's vote among `width` labels. Without a learner, it is for the one label seen in training."""
 
-    learner: Any
+    learner: Predictor | None
     labels: np.ndarray
     width: int
     probabilities: bool = False
@@ -63,7 +78,7 @@ class Votes(Rule):
         if self.learner is None:
             votes[:, self.labels] = 1
         elif self.probabilities:
-            votes[:, self.labels] = self.learner.predict_proba(features)
+            votes[:, self.labels] = cast(ChancePredictor, self.learner).predict_proba(features)
         else:
             votes[np.arange(len(features)), self.learner.predict(features)] = 1
         return votes
@@ -71,21 +86,24 @@ class Votes(Rule):
 
 @part("pair-votes")
 class PairVotes(Rule):
+    """Each voter chooses between the two algorithms of its pair."""
+
     voters: list[Votes]
     width: int
 
     def signals(self, features: np.ndarray) -> np.ndarray:
-        return np.hstack([np.empty((len(features), 0)), *(voter.scores(features) for voter in self.voters)])
+        return _side_by_side([voter.scores(features) for voter in self.voters], len(features))
 
     def scores(self, features: np.ndarray) -> np.ndarray:
-        return self.signals(features) @ np.eye(self.width)[pairs_of(self.width).ravel()]
+        algorithm_of_signal = pairs_of(self.width).ravel()
+        return self.signals(features) @ np.eye(self.width)[algorithm_of_signal]
 
 
 @part("per-algorithm")
 class PerAlgorithm(Rule):
     """The learners' columns side by side, one for each algorithm."""
 
-    learners: list[Any]
+    learners: list[Predictor]
     sign: int
 
     def signals(self, features: np.ndarray) -> np.ndarray:
@@ -97,7 +115,9 @@ class PerAlgorithm(Rule):
 
 @part("pair-differences")
 class PairDifferences(Rule):
-    learners: list[Any]
+    """Each learner predicts its pair's first performance minus the second."""
+
+    learners: list[Predictor]
     sign: int
     width: int
 
@@ -112,14 +132,15 @@ class PairDifferences(Rule):
 class ByProfile(Rule):
     """One regressor, which sees an instance beside the profile of each described algorithm, or of each pair."""
 
-    learner: Any
+    learner: Predictor
     sign: int
     profiles: np.ndarray
     described: np.ndarray
     in_pairs: bool
 
     def signals(self, features: np.ndarray) -> np.ndarray:
-        return self.learner.predict(crossed(features, self.profiles)).reshape(len(self.profiles), -1).T
+        predicted = self.learner.predict(crossed(features, self.profiles))
+        return predicted.reshape(len(self.profiles), -1).T
 
     def scores(self, features: np.ndarray) -> np.ndarray:
         predicted = self.signals(features)
@@ -134,50 +155,61 @@ class ByProfile(Rule):
 class ByCluster(Rule):
     """`merits` has a row for each of `clusters`, and a last one for an instance in none of them."""
 
-    learner: Any
+    learner: Predictor
     clusters: np.ndarray
     merits: np.ndarray
 
     def scores(self, features: np.ndarray) -> np.ndarray:
         members = self.learner.predict(features)
-        known = np.isin(members, self.clusters)
-        return self.merits[np.where(known, np.searchsorted(self.clusters, members), -1)]
+        is_known = np.isin(members, self.clusters)
+        rows = np.where(is_known, np.searchsorted(self.clusters, members), -1)
+        return self.merits[rows]
 
     def signals(self, features: np.ndarray) -> np.ndarray:
-        return np.eye(self.merits.shape[1])[self.scores(features).argmax(axis=1)]
+        picks = self.scores(features).argmax(axis=1)
+        return np.eye(self.merits.shape[1])[picks]
 
 
 @part("sum")
 class Sum(Rule):
-    members: list[Any]
+    members: list[Rule]
 
     def scores(self, features: np.ndarray) -> np.ndarray:
         return np.sum([member.scores(features) for member in self.members], axis=0)
 
 
-def signals_of(rule: Any, features: np.ndarray) -> np.ndarray:
+def signals_of(rule: Rule, features: np.ndarray) -> np.ndarray:
+    """A rule without `signals` gives its scores."""
     return getattr(rule, "signals", rule.scores)(features)
 
 
 def beside_signals(
-    features: np.ndarray, members: Sequence[Any], signals: Sequence[np.ndarray], expand: Any
+    features: np.ndarray, members: Sequence[Rule], signals: Sequence[np.ndarray], expand: Expand
 ) -> np.ndarray:
     """What a combiner sees. As in LLAMA, a classifier has columns only for the labels that it saw."""
     columns = []
     for member, own in zip(members, signals, strict=True):
-        columns.append(own[:, member.labels] if isinstance(member, Votes) else own)
+        if isinstance(member, Votes):
+            own = own[:, member.labels]
+        columns.append(own)
     predicted = np.hstack(columns)
+
+    if callable(expand):
+        return np.hstack([features, expand(predicted)])
     if expand == "differences":
         first, second = pairs_of(predicted.shape[1]).T
-        return np.hstack([features, predicted, np.abs(predicted[:, first] - predicted[:, second])])
-    return np.hstack([features, expand(predicted) if expand else predicted])
+        differences = np.abs(predicted[:, first] - predicted[:, second])
+        return np.hstack([features, predicted, differences])
+    return np.hstack([features, predicted])
 
 
 @part("stack")
 class Stack(Rule):
-    members: list[Any]
+    """The combiner picks from the features and the members' signals."""
+
+    members: list[Rule]
     combiner: Votes
-    expand: Any = None
+    expand: Expand = None
 
     def scores(self, features: np.ndarray) -> np.ndarray:
         signals = [signals_of(member, features) for member in self.members]

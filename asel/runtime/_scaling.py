@@ -14,7 +14,9 @@ class Column(NamedTuple):
     level: str | None = None
 
     def __str__(self) -> str:
-        return self.feature if self.level is None else f"{self.feature}={self.level or '?'}"
+        if self.level is None:
+            return self.feature
+        return f"{self.feature}={self.level or '?'}"
 
 
 @part("scaling")
@@ -32,11 +34,11 @@ class Scaling:
         return cls(fill, imputed.min(axis=0), imputed.max(axis=0))
 
     def apply(self, raw: np.ndarray) -> np.ndarray:
-        span = self.high - self.low
-        # LLAMA's order of operations; any other rounds differently and moves a few trees' picks.
         scaled = np.where(np.isnan(raw), self.fill, raw)
         if not self.scales:
             return np.ascontiguousarray(scaled)
+        span = self.high - self.low
+        # LLAMA's order of operations; any other rounds differently and moves a few trees' picks.
         scaled -= self.low
         scaled /= np.where(span == 0, 1, span)
         scaled *= 2

@@ -7,6 +7,8 @@ import numpy as np
 from asel.common import InputError
 from asel.runtime._parts import part
 
+_VALUES_AT_ONCE = 2_000_000
+
 Walk = Callable[[np.ndarray, np.ndarray, np.ndarray, np.ndarray, np.ndarray], np.ndarray]
 
 
@@ -17,7 +19,8 @@ def _walk_by_levels(
     moving = np.flatnonzero(feature[nodes] >= 0)
     while len(moving):
         at = nodes[moving]
-        nodes[moving] = left[at] + (x[moving % len(x), feature[at]] > threshold[at])
+        values = x[moving % len(x), feature[at]]
+        nodes[moving] = left[at] + (values > threshold[at])
         moving = moving[feature[nodes[moving]] >= 0]
     return nodes.reshape(len(roots), len(x))
 
@@ -42,15 +45,18 @@ class Trees:
     threshold: np.ndarray
     left: np.ndarray
 
+    def _is_well_formed(self) -> bool:
+        count = len(self.feature)
+        if not self.feature.shape == self.threshold.shape == self.left.shape == (count,):
+            return False
+        inner = np.flatnonzero(self.feature >= 0)
+        children_follow = (self.left[inner] > inner) & (self.left[inner] < count - 1)
+        roots_exist = (self.roots >= 0) & (self.roots < count)
+        return bool(children_follow.all() and roots_exist.all())
+
     def __post_init__(self) -> None:
         # The compiled predictor trusts these arrays, and they may have come from a file.
-        count = len(self.feature)
-        inner = np.flatnonzero(self.feature >= 0)
-        if not (
-            self.feature.shape == self.threshold.shape == self.left.shape == (count,)
-            and ((self.left[inner] > inner) & (self.left[inner] < count - 1)).all()
-            and ((self.roots >= 0) & (self.roots < count)).all()
-        ):
+        if not self._is_well_formed():
             raise InputError("The arrays do not form trees.")
         object.__setattr__(self, "_width", int(self.feature.max()) + 1)
 
@@ -58,11 +64,14 @@ class Trees:
         """The leaf of every row in every tree, as trees by rows."""
         if x.shape[1] < vars(self)["_width"]:
             raise InputError("The trees use more features than were given.")
-        return _walks[-1](np.array(x, order="C"), self.roots, self.feature, self.threshold, self.left)
+        walk = _walks[-1]
+        return walk(np.array(x, order="C"), self.roots, self.feature, self.threshold, self.left)
 
     def mean(self, x: np.ndarray, values: np.ndarray) -> np.ndarray:
         """The mean over trees of the leaves' values."""
-        block = max(1, 2_000_000 // (len(self.roots) * values[0].size))
-        return np.concatenate(
-            [values[self.leaves(x[at : at + block])].mean(axis=0) for at in range(0, len(x), block)]
-        )
+        block_size = max(1, _VALUES_AT_ONCE // (len(self.roots) * values[0].size))
+        means = []
+        for start in range(0, len(x), block_size):
+            leaves = self.leaves(x[start : start + block_size])
+            means.append(values[leaves].mean(axis=0))
+        return np.concatenate(means)
