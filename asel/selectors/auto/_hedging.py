@@ -1,4 +1,4 @@
-"""From a fitted forest to the rule that hedges."""
+"""`auto`'s last stage: from a fitted forest to the rule that hedges, and to what it remembers of the training."""
 
 from dataclasses import replace
 
@@ -17,85 +17,95 @@ from asel.runtime import (
     distance_to_nearest,
 )
 from asel.selectors._baselines import Constant
+from asel.selectors._rows import feature_ranges, sampled_rows, solving_times
 from asel.selectors._training import train
+from asel.selectors.auto._constants import DISTANCES_MEASURED, LEAST_BUDGET, MOST_ROWS, SLOTS_A_CORE
 from asel.selectors.auto._neighbours import pick_loss
 from asel.selectors.literature._aspeed import Aspeed
 from asel.task import Task
 
-_MOST_ROWS = 6000
-_DISTANCES_MEASURED = 400
-_SLOTS = 4
 
-
-def _sample(task: Task, most: int) -> np.ndarray:
-    return np.sort(np.random.default_rng(task.seed).permutation(len(task.instances))[:most])
+def _own_distances(task: Task, instances: np.ndarray, ranks: np.ndarray, places: np.ndarray) -> np.ndarray:
+    """How far some of the sample's rows lie from their nearest others, sorted."""
+    distances = []
+    # With one seed, a smaller sample is a part of the larger one.
+    for row in sampled_rows(task, min(DISTANCES_MEASURED, len(instances))):
+        # A bootstrap sample holds copies, which are no neighbours.
+        is_other = instances != task.instances[row]
+        others = ranks[is_other] if is_other.any() else ranks
+        distances.append(distance_to_nearest(ranks[places[row]], others))
+    return np.sort(distances)
 
 
 def experience_of(task: Task, neighbourhood: Neighbourhood | None) -> Experience:
-    rows, free = _sample(task, _MOST_ROWS), task.with_steps(())
-    experience = Experience(task.instances[rows], free.outcome.performance[rows], free.success[rows])
+    rows = sampled_rows(task, MOST_ROWS)
+    free = task.with_steps(())
+    experience = Experience(
+        instances=task.instances[rows], values=free.outcome.performance[rows], solved=free.success[rows]
+    )
     if neighbourhood is None:
         return experience
+
     raw = task.raw_features
+    low, high = feature_ranges(raw)
     places = np.full(len(raw), -1, np.int32)
     places[rows] = np.arange(len(rows))
     filled = neighbourhood.filled(raw[rows])
     sorted_values = np.sort(filled.T, axis=1)
     ranks = as_ranks(sorted_values, filled)
-    distances = []
-    for row in _sample(task, min(_DISTANCES_MEASURED, len(rows))):
-        # A bootstrap sample holds copies, which are no neighbours.
-        is_other = experience.instances != task.instances[row]
-        distances.append(
-            distance_to_nearest(ranks[places[row]], ranks[is_other] if is_other.any() else ranks)
-        )
     return replace(
         experience,
         neighbourhood=neighbourhood,
         places=places,
         sorted_values=sorted_values,
         ranks=ranks,
-        distances=np.sort(distances),
-        low=np.fmin.reduce(raw, axis=0),
-        high=np.fmax.reduce(raw, axis=0),
+        distances=_own_distances(task, experience.instances, ranks, places),
+        low=low,
+        high=high,
     )
 
 
 def hedging_rule(
     task: Task, experience: Experience, presolvers: Presolvers, cores: int, hedge: bool
 ) -> Hedging:
-    presolved, budget = np.zeros(len(task.algorithms)), 1.0
+    """Without `hedge`, each core runs its main algorithm alone."""
     losses = pick_loss(task)
-    losses = losses - losses.min(axis=1, keepdims=True)
-    costs, is_open = losses, ~task.charge.presolved
+    behind_best = losses - losses.min(axis=1, keepdims=True)
+    is_open = ~task.charge.presolved
+
+    presolved = np.zeros(len(task.algorithms))
+    budget = 1.0
+    costs = behind_best
     if task.cutoff:
         for name, seconds in presolvers:
             presolved[task.algorithms.index(name)] = seconds / task.cutoff
-        budget = max(0.01, 1 - presolved.sum() - float(np.median(task.charge.seconds)) / task.cutoff)
-        failures = Failures(
-            np.where(task.censored, np.inf, task.runtimes / task.cutoff), presolved, FAMILIAR.blur
-        )
-        costs = losses + FAILURE_WEIGHT * failures.of(slice(None), budget).T
+        usual_feature_cost = float(np.median(task.charge.seconds)) / task.cutoff
+        budget = max(LEAST_BUDGET, 1 - presolved.sum() - usual_feature_cost)
+        failures = Failures(solving_times(task) / task.cutoff, presolved, FAMILIAR.blur)
+        costs = behind_best + FAILURE_WEIGHT * failures.of_all(budget).T
+        # The pick matters only as far as the features and the presolvers leave an instance unsolved.
         costs *= (is_open * failures.left_by_presolvers)[:, None]
-    rows, slots = _sample(task, _MOST_ROWS), _SLOTS if hedge else 0
+
+    rows = sampled_rows(task, MOST_ROWS)
     return Hedging(
-        experience,
-        task.algorithms,
-        costs,
-        losses[rows],
-        is_open[rows],
-        task.cutoff,
-        presolved,
-        budget,
-        cores,
-        slots,
+        experience=experience,
+        algorithms=task.algorithms,
+        costs=costs,
+        losses=behind_best[rows],
+        is_open=is_open[rows],
+        cutoff=task.cutoff,
+        presolved=presolved,
+        budget=budget,
+        cores=cores,
+        slots=SLOTS_A_CORE if hedge else 0,
     )
 
 
 def static_rule(task: Task, cores: int, hedge: bool) -> Fixed:
     """Without features, every instance gets one schedule."""
     if hedge:
-        rule = train(Aspeed(cores), task.take(_sample(task, _MOST_ROWS))).rule
+        sample = task.take(sampled_rows(task, MOST_ROWS))
+        rule = train(Aspeed(cores), sample).rule
     else:
         rule = train(Constant(cores=cores), task).rule
     assert isinstance(rule, Fixed)

@@ -1,0 +1,59 @@
+"""The constants of `auto`'s training, stage by stage.
+
+Those with which it decides are in runtime/_constants.py. Those of the presolvers' planner, which the prefix
+`presolve` shares, are in selectors/_schedule.py.
+"""
+
+# Steps
+
+# A step is affordable if its mean cost is within these shares of the cutoff. The dearer set must prove itself.
+STEP_ALLOWANCES = (0.005, 0.04)
+# In cutoffs: a hedging selector keeps features that cost no more, even if it did better without them.
+CHEAP_FEATURES = 0.02
+
+# Neighbours
+
+# Trees split on this many principal components of how the algorithms differ.
+COMPONENTS = 12
+# As a share of the penalty, it is added to runtimes before their logarithm, so that those near 0 count as alike.
+SPLIT_FLOOR = 1e-3
+# A gap gets a value of its own, since that a feature failed often says something. It lies below the least value,
+# by a share of the feature's range or, if that is more, of the value itself.
+GAP_BELOW_RANGE = 0.1
+GAP_BELOW_VALUE = 1e-9
+# A split tries one feature in this many, in a node of at least `MIN_SPLIT` rows.
+ONE_FEATURE_IN = 3
+MIN_SPLIT = 4
+# A tree, the experience and a schedule without features each take about this many rows at most.
+MOST_ROWS = 6000
+# Features predict something only if out-of-bag predictions agree with real losses by this many standard errors.
+RELIABLE_ERRORS = 2
+# How much of an instance's loss is replaced by its neighbours', to damp the luck in single runs.
+SMOOTHING = 0.3
+# Unfamiliarity is judged against this many training rows' own distances to their nearest others.
+DISTANCES_MEASURED = 400
+
+# Presolvers
+
+# Out-of-bag picks are shared among algorithms whose losses differ by about this share of the mean lag behind the best.
+SOFTNESS = 0.02
+# Before slots on one core, a presolver takes at most this share of the cutoff, and this many times the features' cost.
+LONGEST_PRESOLVER = 0.01
+PRESOLVER_PER_FEATURE_COST = 3
+
+# Picks
+
+# A timeout counts as three cutoffs, not ten: PAR10 is mostly noise from a few timeouts.
+TIMEOUT_FACTOR = 3
+# The logarithm of the time gives speed a say. The floor stops runs near 0 from deciding everything.
+SPEED_WEIGHT = 0.2
+SPEED_FLOOR = 0.01
+
+# Hedging
+
+SLOTS_A_CORE = 4
+# In cutoffs: slots are planned for this much time, even if presolvers and features usually leave less.
+LEAST_BUDGET = 0.01
+
+# It keeps a divisor or a logarithm's argument from being 0.
+TINY = 1e-300
