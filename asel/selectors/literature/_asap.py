@@ -1,6 +1,11 @@
-"""ASAP.V2 (Gonard, Schoenauer and Sebag, 2017)."""
+"""ASAP.V2 (Gonard, Schoenauer and Sebag, OASC 2017).
 
-from typing import Any, Self
+A few algorithms that solve many instances quickly run first. A forest per algorithm, which also sees what those
+solve, picks for the rest. The slices are then optimised for these picks, here by a search on a grid, not by CMA-ES.
+"""
+
+from dataclasses import replace
+from typing import Self
 
 import numpy as np
 
@@ -10,10 +15,15 @@ from asel.runtime import Rule, Scaling, TreeMeans, part
 from asel.selectors._base import Selector, check_features
 from asel.selectors._baselines import best_set
 from asel.selectors._registry import named
-from asel.selectors.literature._presolving import PresolvingLoss
+from asel.selectors._rows import next_seed, solving_times
+from asel.selectors.literature._presolving import PresolvingLoss, Slice, as_presolvers
 from asel.task import Task
 
-_STEPS_A_SLICE = 40
+# The shares of the budget that are tried for a slice.
+_SHARES = [0.0, *np.geomspace(1e-4, 1, 40)]
+# A split tries one input in this many, in a node of at least `_MIN_SPLIT` rows.
+_ONE_INPUT_IN = 3
+_MIN_SPLIT = 6
 
 
 @part("asap")
@@ -39,6 +49,17 @@ def _gappy_columns(raw: np.ndarray) -> np.ndarray:
     """One for each pattern of gaps."""
     patterns, first = np.unique(np.isnan(raw), axis=1, return_index=True)
     return np.sort(first[patterns.any(axis=0)])
+
+
+def _variations(shares: np.ndarray, place: int) -> list[np.ndarray]:
+    """The shares as they are, and with every other length for one slice that the budget allows."""
+    variations = [shares]
+    for share in _SHARES:
+        varied = shares.copy()
+        varied[place] = share
+        if varied.sum() <= 1:
+            variations.append(varied)
+    return variations
 
 
 @named("asap")
@@ -70,49 +91,55 @@ class Asap(Selector):
         check_number("regularisation", self.regularisation, 0)
         check_integer("trees", self.trees, 1, 100_000)
 
-    def search_space(self, task: Task) -> dict[str, Any]:
+    def search_space(self, task: Task) -> dict[str, object]:
         return {"presolvers": (1, 5), "budget": (0.01, 0.3, "log"), "regularisation": (1e-4, 0.1, "log")}
 
-    def _optimised(self, loss: PresolvingLoss, algorithms: list[int]) -> list[tuple[int, float]]:
+    def _optimised(self, loss: PresolvingLoss, algorithms: list[int]) -> list[Slice]:
         """One slice after another takes its best length, until none changes."""
-        whole = self.budget * loss.cutoff
-        lengths = [0.0, *np.geomspace(1e-4, 1, _STEPS_A_SLICE)]
+        budget_seconds = self.budget * loss.cutoff
 
-        def in_order(shares: np.ndarray) -> list[tuple[int, float]]:
-            return [
-                (algorithms[each], shares[each] * whole) for each in np.argsort(shares) if shares[each] > 0
-            ]
+        def as_slices(shares: np.ndarray) -> list[Slice]:
+            shortest_first = [place for place in np.argsort(shares) if shares[place] > 0]
+            return [(algorithms[place], shares[place] * budget_seconds) for place in shortest_first]
 
         def objective(shares: np.ndarray) -> float:
-            return loss(in_order(shares)) + self.regularisation * (shares**2).sum()
+            return loss(as_slices(shares)) + self.regularisation * (shares**2).sum()
 
-        shares, before = np.full(len(algorithms), 1 / len(algorithms)), np.inf
+        shares = np.full(len(algorithms), 1 / len(algorithms))
+        before = np.inf
         while objective(shares) < before:
             before = objective(shares)
-            for place in np.eye(len(algorithms), dtype=bool):
-                others = [np.where(place, length, shares) for length in lengths]
-                shares = min([shares, *(each for each in others if each.sum() <= 1)], key=objective)
-        return in_order(shares)
+            for place in range(len(algorithms)):
+                shares = min(_variations(shares, place), key=objective)
+        return as_slices(shares)
+
+    def _selecting(self, task: Task, presolved: np.ndarray) -> tuple[AfterPresolving, np.ndarray]:
+        """The rule, and its out-of-bag picks. `presolved` says which presolvers solve each instance."""
+        count = presolved.shape[1]
+        raw = task.raw_features
+        untrained = AfterPresolving(task.scaling, gappy=_gappy_columns(raw), presolvers=count, forests=[])
+        if_unsolved = untrained.inputs(raw)
+        inputs = np.hstack([if_unsolved[:, :-count], presolved])
+
+        rng = np.random.default_rng(task.seed)
+        rules = Rules(tried_features=max(1, inputs.shape[1] // _ONE_INPUT_IN), min_split=_MIN_SPLIT)
+        forests = []
+        out_of_bag = []
+        for target in task.judged_loss.T:
+            counts = group_draws(task.groups, self.trees, rng)
+            forest = bagged(inputs, target, counts, rules, seed=next_seed(rng))
+            forests.append(forest.means)
+            out_of_bag.append(forest.out_of_bag(if_unsolved))
+        return replace(untrained, forests=forests), np.argmin(out_of_bag, axis=0)
 
     def fit(self, task: Task) -> Self:
         count = min(self.presolvers, len(task.algorithms))
-        alone = np.where(task.censored, np.inf, task.runtimes / task.objective.limit)
-        is_quick = alone <= self.budget / count
+        times = solving_times(task) / task.objective.limit
+        is_quick = times <= self.budget / count
         # The most instances solved, and among equals the least time.
-        chosen = best_set(np.where(is_quick, alone / len(alone), 1), count)
+        chosen = best_set(np.where(is_quick, times / len(times), 1), count)
 
-        rule = AfterPresolving(task.scaling, _gappy_columns(task.raw_features), count, [])
-        if_unsolved = rule.inputs(task.raw_features)
-        inputs = np.hstack([if_unsolved[:, :-count], is_quick[:, chosen]])
-        rng, rules = np.random.default_rng(task.seed), Rules(max(1, inputs.shape[1] // 3), min_split=6)
-        unseen = []
-        for target in task.judged_loss.T:
-            forest = bagged(
-                inputs, target, group_draws(task.groups, self.trees, rng), rules, int(rng.integers(2**63))
-            )
-            rule.forests.append(forest.means)
-            unseen.append(forest.out_of_bag(if_unsolved))
-
-        slices = self._optimised(PresolvingLoss(task, np.argmin(unseen, axis=0)), chosen)
-        self.rule_, self.presolvers_ = rule, [(task.algorithms[each], seconds) for each, seconds in slices]
+        self.rule_, picks = self._selecting(task, presolved=is_quick[:, chosen])
+        slices = self._optimised(PresolvingLoss(task, picks), chosen)
+        self.presolvers_ = as_presolvers(slices, task)
         return self

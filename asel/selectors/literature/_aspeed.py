@@ -1,70 +1,25 @@
-"""aspeed (Hoos, Kaminski, Lindauer and Schaub, 2015), as a mixed integer program."""
+"""aspeed (Hoos, Kaminski, Lindauer and Schaub, TPLP 15, 2015).
 
-from typing import Any, Self
+Every instance gets the same schedule: the slices that solve the most training instances within the cutoff. The
+paper finds them by answer set programming, and this by a mixed integer program. They are then trimmed, given the
+spare time, and put in order greedily.
+"""
+
+from typing import Self
 
 import numpy as np
-from scipy import sparse
-from scipy.optimize import Bounds, LinearConstraint, milp
 
-from asel.common import FitError, check_integer
+from asel.common import check_integer
 from asel.runtime import Fixed, Slot
 from asel.selectors._base import Selector
 from asel.selectors._baselines import check_cores
 from asel.selectors._registry import named
+from asel.selectors._rows import solving_times
+from asel.selectors.literature._aspeed_program import NO_SLICE, best_slices
 from asel.task import Task
 
-
-def _candidate_slices(times: np.ndarray, most: int) -> np.ndarray:
-    """An algorithm's runtimes. Of too many, the longest in each of `most` bands, which are narrow where they are short."""
-    distinct = np.unique(times[np.isfinite(times)])
-    if len(distinct) <= most:
-        return distinct
-    bands = np.ceil(np.cbrt(distinct / distinct[-1]) * most)
-    return distinct[np.append(np.diff(bands) > 0, True)]
-
-
-def best_slices(times: np.ndarray, cutoff: float, cores: int, candidates: int, nodes: int) -> np.ndarray:
-    """Cores by algorithms: the slices that solve the most rows, and -1 for none. A failed run's time is infinite.
-
-    A variable says that on some core an algorithm runs for at least one of its candidate slices.
-    """
-    lengths = [_candidate_slices(column, candidates) for column in times.T]
-    owner = np.repeat(np.arange(len(lengths)), list(map(len, lengths)))
-    starts, size = np.searchsorted(owner, np.arange(len(lengths))), len(owner)
-    slices = np.full((cores, len(lengths)), -1.0)
-    if not size:
-        return slices
-    enough = np.column_stack(
-        [np.searchsorted(own, column) for own, column in zip(lengths, times.T, strict=True)]
-    )
-    patterns, weights = np.unique(
-        np.where(np.isfinite(times), starts + enough, -1), axis=0, return_counts=True
-    )
-    row, algorithm = np.nonzero(patterns >= 0)
-    solves = sparse.csr_array((np.ones(len(row)), (row, patterns[row, algorithm])), (len(patterns), size))
-    each = sparse.eye_array(size, format="csr")
-    longer = np.flatnonzero(owner[1:] == owner[:-1]) + 1
-    added = np.concatenate([np.diff(own, prepend=0) for own in lengths]) / cutoff
-    per_core = sparse.eye_array(cores)
-    constraints = sparse.block_array(
-        [
-            [sparse.kron(per_core, added[None, :]), None],
-            [sparse.kron(per_core, each[longer] - each[longer - 1]), None],
-            [-sparse.hstack([solves] * cores), sparse.eye_array(len(patterns))],
-        ]
-    )
-    found = milp(
-        np.concatenate([np.zeros(cores * size), -weights]),
-        integrality=np.arange(constraints.shape[1]) < cores * size,
-        bounds=Bounds(0, 1),
-        constraints=LinearConstraint(constraints.tocsr(), ub=np.arange(constraints.shape[0]) < cores),
-        options={"node_limit": nodes, "mip_rel_gap": 0.5 / len(times)},
-    )
-    if found.x is None:
-        raise FitError(f"no schedule was found within {nodes} nodes: {found.message}")
-    for core, variable in np.argwhere(found.x[: cores * size].reshape(cores, size) > 0.5):
-        slices[core, owner[variable]] = lengths[owner[variable]][variable - starts[owner[variable]]]
-    return slices
+# Runs may be recorded as taking no time.
+_LEAST_TIME = 1e-300
 
 
 def _trimmed(slices: np.ndarray, times: np.ndarray) -> np.ndarray:
@@ -72,10 +27,11 @@ def _trimmed(slices: np.ndarray, times: np.ndarray) -> np.ndarray:
     slices = slices.copy()
     for place in np.argsort(-slices, axis=None, kind="stable"):
         core, algorithm = divmod(int(place), slices.shape[1])
-        length, slices[core, algorithm] = slices[core, algorithm], -1
-        by_others = (times <= slices.max(axis=0)).any(axis=1)
-        own = times[~by_others, algorithm]
-        slices[core, algorithm] = own[own <= length].max(initial=-1)
+        length = slices[core, algorithm]
+        slices[core, algorithm] = NO_SLICE
+        solved_by_others = (times <= slices.max(axis=0)).any(axis=1)
+        own = times[~solved_by_others, algorithm]
+        slices[core, algorithm] = own[own <= length].max(initial=NO_SLICE)
     return slices
 
 
@@ -84,13 +40,40 @@ def _aligned(slices: dict[int, float], times: np.ndarray) -> list[int]:
 
     def rate(algorithm: int) -> float:
         own = times[:, algorithm]
-        return (own <= slices[algorithm]).sum() / (np.minimum(own, slices[algorithm]).sum() + 1e-300)
+        solved = (own <= slices[algorithm]).sum()
+        spent = np.minimum(own, slices[algorithm]).sum()
+        return solved / (spent + _LEAST_TIME)
 
-    order: list[int] = []
-    while len(order) < len(slices):
-        order.append(max((each for each in slices if each not in order), key=rate))
-        times = times[times[:, order[-1]] > slices[order[-1]]]
+    order = []
+    waiting = list(slices)
+    while waiting:
+        best = max(waiting, key=rate)
+        waiting.remove(best)
+        order.append(best)
+        times = times[times[:, best] > slices[best]]
     return order
+
+
+def _slices_by_core(slices: np.ndarray, merits: np.ndarray, cutoff: float) -> list[dict[int, float]]:
+    """A core without a slice runs the best algorithm that has none, or failing that the best of all."""
+    best_first = np.argsort(-merits, kind="stable").tolist()
+    unused = (algorithm for algorithm in best_first if slices[:, algorithm].max() == NO_SLICE)
+    cores = []
+    for lengths in slices.tolist():
+        own = {algorithm: length for algorithm, length in enumerate(lengths) if length != NO_SLICE}
+        if not own:
+            own = {next(unused, best_first[0]): cutoff}
+        cores.append(own)
+    return cores
+
+
+def _slots(slices: dict[int, float], times: np.ndarray, task: Task) -> list[Slot]:
+    """One core's. Time that is left over is shared out, and the last slot runs until the cutoff."""
+    spare = max(0, task.objective.limit - sum(slices.values())) / len(slices)
+    longer = {algorithm: length + spare for algorithm, length in slices.items()}
+    *timed, last = _aligned(longer, times)
+    slots: list[Slot] = [(task.algorithms[algorithm], longer[algorithm]) for algorithm in timed]
+    return [*slots, (task.algorithms[last], None)]
 
 
 @named("aspeed")
@@ -115,24 +98,17 @@ class Aspeed(Selector):
         check_integer("candidates", self.candidates, 1)
         check_integer("nodes", self.nodes, 1)
 
-    def search_space(self, task: Task) -> dict[str, Any]:
+    def search_space(self, task: Task) -> dict[str, object]:
         return {"candidates": (4, 60, "log")}
 
     def fit(self, task: Task) -> Self:
-        self.steps_, cutoff = (), task.objective.limit
-        times = np.where(task.censored, np.inf, task.runtimes)
-        slices = _trimmed(best_slices(times, cutoff, self.cores, self.candidates, self.nodes), times)
+        cutoff = task.objective.limit
+        times = solving_times(task)
+        slices = best_slices(
+            times, cutoff, cores=self.cores, most_candidates=self.candidates, nodes=self.nodes
+        )
         merits = -task.with_steps(()).judged_loss.mean(axis=0)
-        unused = [each for each in np.argsort(-merits, kind="stable").tolist() if slices[:, each].max() < 0]
-        schedule = []
-        for core in slices:
-            own = {algorithm: length for algorithm, length in enumerate(core.tolist()) if length >= 0}
-            own = own or {unused.pop(0) if unused else int(merits.argmax()): cutoff}
-            # Time that is left over is shared out.
-            spare = max(0, cutoff - sum(own.values())) / len(own)
-            own = {algorithm: length + spare for algorithm, length in own.items()}
-            *timed, last = _aligned(own, times)
-            slots: list[Slot] = [(task.algorithms[each], own[each]) for each in timed]
-            schedule.append([*slots, (task.algorithms[last], None)])
-        self.rule_ = Fixed(merits, schedule)
+        cores = _slices_by_core(_trimmed(slices, times), merits, cutoff)
+        self.steps_ = ()
+        self.rule_ = Fixed(merits, schedule=[_slots(own, times, task) for own in cores])
         return self

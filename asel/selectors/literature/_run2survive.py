@@ -1,13 +1,17 @@
-"""Run2Survive (Tornede, Wever, Werner, Mohr and Hüllermeier, 2020)."""
+"""Run2Survive (Tornede, Wever, Werner, Mohr and Hüllermeier, ACML 2020).
+
+A timeout says only that a run takes longer than the cutoff. A random survival forest per algorithm learns from such
+censored runs how its runtime is distributed. The pick has the least expected loss, which may weigh long runs more.
+"""
 
 import math
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 
 from asel.common import check_choice, check_integer, check_number
 from asel.learners import Rules, derived_seed, survival_forest
-from asel.runtime import PerAlgorithm
+from asel.runtime import PerAlgorithm, Predictor
 from asel.selectors._base import Selector, check_features
 from asel.selectors._registry import named
 from asel.task import Task
@@ -51,7 +55,7 @@ class Run2Survive(Selector):
         check_integer("trees", self.trees, 1, 100_000)
         check_integer("min_leaf", self.min_leaf, 1)
 
-    def search_space(self, task: Task) -> dict[str, Any]:
+    def search_space(self, task: Task) -> dict[str, object]:
         return {
             "loss": list(_LOSSES),
             "alpha": (0.5, 5.0, "log"),
@@ -66,15 +70,26 @@ class Run2Survive(Selector):
         if self.loss == "logarithmic":
             with np.errstate(divide="ignore"):
                 return np.minimum(-self.alpha * np.log1p(-share), self.beta)
-        return task.with_steps(()).judged_loss if self.loss == "par10" else task.runtimes
+        if self.loss == "par10":
+            return task.with_steps(()).judged_loss
+        return task.runtimes
 
     def fit(self, task: Task) -> Self:
-        rules = Rules(max(1, int(math.sqrt(len(task.feature_names)))), min_leaf=self.min_leaf)
-        losses, forests = self._losses(task), []
-        for index, (times, censored) in enumerate(zip(task.runtimes.T, task.censored.T, strict=True)):
-            seed = derived_seed(task.seed, index)
-            forests.append(
-                survival_forest(task.features, times, ~censored, losses[:, [index]], self.trees, rules, seed)
+        tried_features = max(1, int(math.sqrt(len(task.feature_names))))
+        rules = Rules(tried_features, min_leaf=self.min_leaf)
+        losses = self._losses(task)
+        solved = ~task.censored
+        forests: list[Predictor] = []
+        for algorithm in range(len(task.algorithms)):
+            forest = survival_forest(
+                task.features,
+                times=task.runtimes[:, algorithm],
+                solved=solved[:, algorithm],
+                values=losses[:, [algorithm]],
+                trees=self.trees,
+                rules=rules,
+                seed=derived_seed(task.seed, algorithm),
             )
+            forests.append(forest)
         self.rule_ = PerAlgorithm(forests, sign=-1)
         return self

@@ -1,9 +1,13 @@
-"""SATzilla 2012 (Xu, Hutter, Shen, Hoos and Leyton-Brown, 2012)."""
+"""SATzilla 2012 (Xu, Hutter, Shen, Hoos and Leyton-Brown, SAT Challenge 2012).
+
+Up to two presolvers run first. For each pair of algorithms a forest then votes for the better one, having learned
+most from the instances on which the two differ most. Where a feature step gives nothing, a backup solver runs.
+"""
 
 import math
 from collections.abc import Sequence
 from itertools import permutations, product
-from typing import Any, Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -12,32 +16,40 @@ from asel.learners import Rules, bagged, group_draws
 from asel.runtime import Fixed, Rule, Scaling, TreeMeans, pairs_of, part
 from asel.selectors._base import Selector, check_features
 from asel.selectors._registry import named
-from asel.selectors.literature._presolving import PresolvingLoss
+from asel.selectors._rows import next_seed
+from asel.selectors.literature._presolving import PresolvingLoss, Slice, as_presolvers
 from asel.task import Task
 
 # The paper's 2, 5 and 10 seconds, at its cutoff of 1,200.
 _SLICES = np.array([2, 5, 10]) / 1200
+# Presolvers come from this many algorithms: those that solve the most in the longest slice.
 _PRESOLVER_CANDIDATES = 3
+# The backup is the best where a step failed, if that happened this often. Else it is the best of all.
 _FEWEST_FAILURES = 5
 
 
-def _wins(first_is_better: np.ndarray, pairs: np.ndarray, width: int) -> np.ndarray:
-    """Each algorithm's votes. A tie is settled by the votes among those tied."""
-    winners = np.where(first_is_better > 0.5, pairs[:, 0], pairs[:, 1])
+def _tally(winners: np.ndarray, weights: np.ndarray, width: int) -> np.ndarray:
+    """Instances by algorithms: the summed weights of the pairs that each has won."""
     rows = np.arange(len(winners))[:, None]
+    cells = winners + width * rows
+    return np.bincount(cells.ravel(), weights.ravel(), minlength=len(rows) * width).reshape(-1, width)
 
-    def tally(weights: np.ndarray) -> np.ndarray:
-        return np.bincount((winners + width * rows).ravel(), weights.ravel(), len(rows) * width).reshape(
-            -1, width
-        )
 
-    votes = tally(np.ones(winners.shape))
-    return votes + tally(votes[:, pairs[:, 0]] == votes[:, pairs[:, 1]]) / width
+def _wins(first_is_better: np.ndarray, pairs: np.ndarray, backup: np.ndarray) -> np.ndarray:
+    """Each algorithm's votes. A tie is settled by the votes among those tied, and then by the backup's ranking."""
+    width = len(backup)
+    first = pairs[:, 0]
+    second = pairs[:, 1]
+    winners = np.where(first_is_better > 0.5, first, second)
+    votes = _tally(winners, np.ones(winners.shape), width)
+    is_tied = votes[:, first] == votes[:, second]
+    return votes + _tally(winners, is_tied, width) / width + backup / width**2
 
 
 def _failed(raw: np.ndarray, step_columns: Sequence[np.ndarray]) -> np.ndarray:
     """Where some step gave no value at all."""
-    return np.any([np.isnan(raw[:, columns]).all(axis=1) for columns in step_columns], axis=0)
+    by_step = [np.isnan(raw[:, columns]).all(axis=1) for columns in step_columns]
+    return np.any(by_step, axis=0)
 
 
 @part("satzilla")
@@ -53,7 +65,7 @@ class PairForests(Rule):
     def scores(self, raw: np.ndarray) -> np.ndarray:
         features = self.scaling.apply(raw)
         predicted = np.column_stack([forest.predict(features) for forest in self.forests])
-        scores = _wins(predicted, self.pairs, len(self.backup)) + self.backup / len(self.backup) ** 2
+        scores = _wins(predicted, self.pairs, self.backup)
         scores[_failed(raw, self.step_columns)] = self.backup
         return scores
 
@@ -65,24 +77,38 @@ def _step_columns(task: Task) -> list[np.ndarray]:
     for step in task.steps:
         added = set(task.with_steps([step]).feature_names) - seen
         seen |= added
-        found.append(np.flatnonzero(np.isin(task.feature_names, list(added))))
-    return [columns for columns in found if len(columns)] or [np.arange(len(task.feature_names))]
+        if added:
+            found.append(np.flatnonzero(np.isin(task.feature_names, list(added))))
+    return found or [np.arange(len(task.feature_names))]
 
 
 def _merits(losses: np.ndarray) -> np.ndarray:
     """From 0 up to just under 1, for the best mean."""
-    return np.argsort(np.argsort(-losses.mean(axis=0), kind="stable")) / losses.shape[1]
+    worst_first = np.argsort(-losses.mean(axis=0), kind="stable")
+    return np.argsort(worst_first) / losses.shape[1]
 
 
-def _best_presolvers(task: Task, picks: np.ndarray) -> tuple[float, list[tuple[int, float]]]:
+class _Presolving(NamedTuple):
+    loss: float
+    presolvers: list[tuple[str, float]]
+
+
+def _best_presolving(task: Task, picks: np.ndarray) -> _Presolving:
+    """The best of none, one or two slices."""
     loss = PresolvingLoss(task, picks)
-    slices = (_SLICES * loss.cutoff).tolist()
-    quickest = np.argsort(-(loss.alone <= slices[-1]).sum(axis=0), kind="stable")[:_PRESOLVER_CANDIDATES]
-    singles = list(product(quickest.tolist(), slices))
-    options = [[], *([each] for each in singles)]
-    options += [[first, second] for first, second in permutations(singles, 2) if first[0] != second[0]]
+    lengths = (_SLICES * loss.cutoff).tolist()
+    solved_quickly = (loss.alone <= lengths[-1]).sum(axis=0)
+    quickest = np.argsort(-solved_quickly, kind="stable")[:_PRESOLVER_CANDIDATES]
+    slices = list(product(quickest.tolist(), lengths))
+
+    options: list[list[Slice]] = [[]]
+    options += [[only] for only in slices]
+    for first, second in permutations(slices, 2):
+        is_same_algorithm = first[0] == second[0]
+        if not is_same_algorithm:
+            options.append([first, second])
     best = min(options, key=loss)
-    return loss(best), best
+    return _Presolving(loss(best), as_presolvers(best, task))
 
 
 @named("satzilla")
@@ -105,52 +131,67 @@ class Satzilla(Selector):
         check_integer("trees", self.trees, 1, 100_000)
         check_switch("presolve", self.presolve)
 
-    def search_space(self, task: Task) -> dict[str, Any]:
+    def search_space(self, task: Task) -> dict[str, object]:
         return {"trees": (20, 200, "log"), "presolve": [True, False]}
 
     def _forests(self, task: Task, pairs: np.ndarray) -> tuple[list[TreeMeans], np.ndarray]:
         """And their out-of-bag predictions."""
-        rng, losses = np.random.default_rng(task.seed), task.judged_loss
+        rng = np.random.default_rng(task.seed)
+        losses = task.judged_loss
         width = len(task.feature_names)
-        rules = Rules(min(width, int(math.log2(width)) + 1))
-        forests, unseen = [], []
+        rules = Rules(tried_features=min(width, int(math.log2(width)) + 1))
+        forests = []
+        out_of_bag = []
         for first, second in pairs:
             gain = losses[:, second] - losses[:, first]
+            weights = None
+            if gain.any():
+                weights = np.abs(gain) / np.abs(gain).max()
             counts = group_draws(task.groups, self.trees, rng)
-            weights = np.abs(gain) / np.abs(gain).max() if gain.any() else None
-            forest = bagged(task.features, gain > 0, counts, rules, int(rng.integers(2**63)), weights)
+            forest = bagged(task.features, gain > 0, counts, rules, seed=next_seed(rng), weights=weights)
             forests.append(forest.means)
-            unseen.append(forest.out_of_bag(task.features))
-        return forests, np.column_stack(unseen)
+            out_of_bag.append(forest.out_of_bag(task.features))
+        return forests, np.column_stack(out_of_bag)
 
-    def _selecting(self, task: Task) -> np.ndarray:
-        """Sets the rule, and gives its out-of-bag picks."""
-        width, losses = len(task.algorithms), task.judged_loss
-        pairs, step_columns = pairs_of(width), _step_columns(task)
-        forests, unseen = self._forests(task, pairs)
+    def _selecting(self, task: Task) -> tuple[PairForests, np.ndarray]:
+        """The rule, and its out-of-bag picks."""
+        pairs = pairs_of(len(task.algorithms))
+        forests, out_of_bag = self._forests(task, pairs)
+
+        step_columns = _step_columns(task)
         failed = _failed(task.raw_features, step_columns)
-        backup = _merits(losses[failed] if failed.sum() >= _FEWEST_FAILURES else losses)
-        self.rule_ = PairForests(task.scaling, forests, pairs, step_columns, backup)
-        return np.where(
-            failed, backup.argmax(), (_wins(unseen, pairs, width) + backup / width**2).argmax(axis=1)
-        )
+        if failed.sum() >= _FEWEST_FAILURES:
+            backup = _merits(task.judged_loss[failed])
+        else:
+            backup = _merits(task.judged_loss)
 
-    def _loss_with_presolvers(self, task: Task, picks: np.ndarray) -> tuple[float, list[tuple[str, float]]]:
-        if not self.presolve or task.cutoff is None:
-            return float(task.judged_loss[np.arange(len(picks)), picks].mean()), []
-        loss, presolvers = _best_presolvers(task, picks)
-        return loss, [(task.algorithms[algorithm], seconds) for algorithm, seconds in presolvers]
+        picks = _wins(out_of_bag, pairs, backup).argmax(axis=1)
+        picks[failed] = backup.argmax()
+        rule = PairForests(task.scaling, forests, pairs=pairs, step_columns=step_columns, backup=backup)
+        return rule, picks
+
+    def _presolving(self, task: Task, picks: np.ndarray) -> _Presolving:
+        if self.presolve and task.cutoff is not None:
+            return _best_presolving(task, picks)
+        losses = task.judged_loss[np.arange(len(picks)), picks]
+        return _Presolving(float(losses.mean()), presolvers=[])
 
     def fit(self, task: Task) -> Self:
         free = task.with_steps(())
         single_best = _merits(free.judged_loss)
-        alone, presolvers = self._loss_with_presolvers(
-            free, np.full(len(task.instances), single_best.argmax())
-        )
+        without_features = self._presolving(free, np.full(len(task.instances), single_best.argmax()))
+
         if len(task.algorithms) > 1:
-            loss, self.presolvers_ = self._loss_with_presolvers(task, self._selecting(task))
-            if loss <= alone or not task.charge.seconds.any():
+            rule, picks = self._selecting(task)
+            with_features = self._presolving(task, picks)
+            features_are_free = not task.charge.seconds.any()
+            if features_are_free or with_features.loss <= without_features.loss:
+                self.rule_ = rule
+                self.presolvers_ = with_features.presolvers
                 return self
+
         # The features cost more than they gain.
-        self.steps_, self.presolvers_, self.rule_ = (), presolvers, Fixed(single_best)
+        self.steps_ = ()
+        self.rule_ = Fixed(single_best)
+        self.presolvers_ = without_features.presolvers
         return self

@@ -1,6 +1,10 @@
-"""SNNAP (Collautti, Malitsky, Mehta and O'Sullivan, 2013)."""
+"""SNNAP (Collautti, Malitsky, Mehta and O'Sullivan, ECML PKDD 2013).
 
-from typing import Any, Self
+A forest per algorithm predicts which few algorithms do best on a new instance. Its neighbours are the training
+instances whose own best few are most like those, and the pick is the best algorithm on them.
+"""
+
+from typing import Self
 
 import numpy as np
 
@@ -14,7 +18,8 @@ from asel.task import Task
 
 def _best_few(losses: np.ndarray, top: int, by_mean: np.ndarray) -> np.ndarray:
     """Marks each row's best algorithms. Ties go to the best mean."""
-    best = by_mean[np.argsort(losses[:, by_mean], axis=1, kind="stable")[:, :top]]
+    places = np.argsort(losses[:, by_mean], axis=1, kind="stable")
+    best = by_mean[places[:, :top]]
     marks = np.zeros(losses.shape)
     np.put_along_axis(marks, best, 1, axis=1)
     return marks
@@ -36,11 +41,15 @@ class AlikeInBest(Rule):
         predicted = np.column_stack([forest.predict(features) for forest in self.forests])
         # Between sets of one size, Jaccard's distance falls as they share more.
         shared = _best_few(predicted, self.top, self.by_mean) @ self.marks.T
-        totals, wanted = np.zeros(predicted.shape), np.full(len(features), float(self.k))
+        totals = np.zeros(predicted.shape)
+        wanted = np.full(len(features), float(self.k))
         for level in range(self.top, -1, -1):
             tied = (shared == level) * self.sizes
-            taken = np.minimum(wanted, tied.sum(axis=1))
-            totals += (taken / np.maximum(tied.sum(axis=1), 1))[:, None] * (tied @ self.losses)
+            available = tied.sum(axis=1)
+            taken = np.minimum(wanted, available)
+            # Those that tie for the last places share them.
+            share = taken / np.maximum(available, 1)
+            totals += share[:, None] * (tied @ self.losses)
             wanted -= taken
         return -totals
 
@@ -65,25 +74,37 @@ class Snnap(Selector):
         for name in ("k", "top", "trees"):
             check_integer(name, getattr(self, name), 1, 100_000)
 
-    def search_space(self, task: Task) -> dict[str, Any]:
+    def search_space(self, task: Task) -> dict[str, object]:
         return {"k": (3, 100, "log"), "top": (1, 5)}
+
+    def _forests(self, task: Task, standardised: np.ndarray) -> list[TreeMeans]:
+        forests = []
+        for index, target in enumerate(standardised.T):
+            forest = RandomForestRegressor(self.trees, random_state=derived_seed(task.seed, index))
+            forest.fit(task.features, np.ascontiguousarray(target))
+            forests.append(forest.saved_form())
+        return forests
 
     def fit(self, task: Task) -> Self:
         losses = task.judged_loss
         spread = losses.std(axis=1, keepdims=True)
         standardised = (losses - losses.mean(axis=1, keepdims=True)) / np.where(spread > 0, spread, 1)
-        forests = []
-        for index, target in enumerate(standardised.T):
-            forest = RandomForestRegressor(self.trees, random_state=derived_seed(task.seed, index))
-            forests.append(forest.fit(task.features, np.ascontiguousarray(target)).saved_form())
-        top = max(1, min(self.top, len(task.algorithms) // 2))
+
         # Where all algorithms tie, none is best.
-        informative = spread[:, 0] > 0 if spread.any() else slice(None)
-        marks, pool, sizes = np.unique(
-            _best_few(losses[informative], top, task.by_mean), axis=0, return_inverse=True, return_counts=True
+        if spread.any():
+            losses = losses[spread[:, 0] > 0]
+        top = max(1, min(self.top, len(task.algorithms) // 2))
+        best_few = _best_few(losses, top, task.by_mean)
+        marks, pool, sizes = np.unique(best_few, axis=0, return_inverse=True, return_counts=True)
+        pool_means = [np.bincount(pool.ravel(), column) / sizes for column in losses.T]
+
+        self.rule_ = AlikeInBest(
+            forests=self._forests(task, standardised),
+            by_mean=task.by_mean,
+            marks=marks,
+            sizes=sizes,
+            losses=np.column_stack(pool_means),
+            top=top,
+            k=self.k,
         )
-        means = np.column_stack(
-            [np.bincount(pool.ravel(), column) / sizes for column in losses[informative].T]
-        )
-        self.rule_ = AlikeInBest(forests, task.by_mean, marks, sizes, means, top, self.k)
         return self
