@@ -14,6 +14,7 @@ from asel.selectors._registry import named
 from asel.selectors._training import train
 from asel.task import Experiment, Task, column_means
 
+# Up to this many sets of algorithms are all tried.
 _MOST_SETS = 5000
 
 
@@ -23,7 +24,8 @@ class Baseline(Selector):
     def hindsight(self, experiment: Experiment) -> np.ndarray:
         """A ranking of the algorithms for every instance."""
         task = experiment.task
-        policy = train(self, task.take(experiment.scored_rows) if experiment.held_out else task)
+        scored = task.take(experiment.scored_rows) if experiment.held_out else task
+        policy = train(self, scored)
         return policy.rank_rows(task, np.arange(len(task.instances)))
 
 
@@ -53,16 +55,20 @@ def best_set(losses: np.ndarray, size: int) -> list[int]:
     def mean_loss(columns: Iterable[int]) -> float:
         return float(losses[:, list(columns)].min(axis=1).mean())
 
-    if math.comb(losses.shape[1], size) <= _MOST_SETS:
-        return list(min(combinations(range(losses.shape[1]), size), key=mean_loss))
+    width = losses.shape[1]
+    if math.comb(width, size) <= _MOST_SETS:
+        return list(min(combinations(range(width), size), key=mean_loss))
+
     chosen: list[int] = []
     for _ in range(size):
         chosen.append(_best_addition(losses, chosen))
+    # Each member in turn gives way to the best addition, which may be itself.
     before = np.inf
     while mean_loss(chosen) < before:
         before = mean_loss(chosen)
         for _ in range(size):
-            chosen = [*chosen[1:], _best_addition(losses, chosen[1:])]
+            chosen.pop(0)
+            chosen.append(_best_addition(losses, chosen))
     return sorted(chosen)
 
 
@@ -94,18 +100,24 @@ class Constant(Selector):
     def _losses(self, task: Task) -> np.ndarray:
         if self.by == "count":
             return -np.eye(len(task.algorithms))[task.labels]
-        return {"successes": -task.success, "mean": task.loss}.get(self.by, task.judged_loss)
+        if self.by == "successes":
+            return -task.success
+        if self.by == "mean":
+            return task.loss
+        return task.judged_loss
 
     def fit(self, task: Task) -> Self:
         self.steps_ = ()
         task = task.with_steps(self.steps_)
+        # In this order, a tie goes to the best mean.
         losses = self._losses(task)[:, task.by_mean]
         order = task.by_mean[np.argsort(column_means(losses), kind="stable")]
         schedule = None
         if self.cores > 1:
             chosen = task.by_mean[best_set(losses, self.cores)]
             schedule = [[(task.algorithms[algorithm], None)] for algorithm in chosen]
-        self.rule_ = Fixed(-np.argsort(order).astype(float), schedule)
+        places = np.argsort(order).astype(float)
+        self.rule_ = Fixed(-places, schedule)
         return self
 
 

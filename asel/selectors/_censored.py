@@ -1,4 +1,8 @@
-"""Censored runtimes, imputed by Schmee and Hahn's iteration (Technometrics 21, 1979)."""
+"""The prefix `censored`: Schmee and Hahn's iteration (Technometrics 21, 1979).
+
+A failed run says only that it takes longer than the cutoff. A regressor is fitted to each algorithm's log runtimes,
+and every failed run moves to what the fit expects beyond that bound. This repeats until the values settle.
+"""
 
 from typing import Self
 
@@ -13,7 +17,17 @@ from asel.selectors._registry import named
 from asel.selectors._training import train
 from asel.task import PAR_FACTOR, Task
 
+# The iteration ends when no log runtime moves by this much.
 _SETTLED = 1e-3
+# A fit may be exact, and a run may be recorded as taking no time. The second is in cutoffs.
+_LEAST_DEVIATION = 1e-9
+_SHORTEST_RUN = 1e-6
+
+
+def _mean_above(bounds: np.ndarray, means: np.ndarray, deviation: float) -> np.ndarray:
+    """The mean of each normal distribution's part above its bound."""
+    standardised = (bounds - means) / deviation
+    return means + deviation * np.sqrt(2 / np.pi) / erfcx(standardised / np.sqrt(2))
 
 
 def schmee_hahn(
@@ -26,12 +40,14 @@ def schmee_hahn(
 ) -> np.ndarray:
     """Refit, and move each censored value to the mean of the fitted normal above its bound, until it settles."""
     imputed = values.copy()
-    for _ in range(iterations if censored.any() and not censored.all() else 0):
-        mean = learner.fit(features, imputed).predict(features)
-        deviation = max(np.sqrt(np.mean((imputed - mean) ** 2)), 1e-9)
-        bound = (values - mean)[censored] / deviation
-        expected = mean[censored] + deviation * np.sqrt(2 / np.pi) / erfcx(bound / np.sqrt(2))
-        previous, imputed[censored] = imputed[censored], np.clip(expected, values[censored], ceiling)
+    if censored.all() or not censored.any():
+        return imputed
+    bounds = values[censored]
+    for _ in range(iterations):
+        means = learner.fit(features, imputed).predict(features)
+        deviation = max(np.sqrt(np.mean((imputed - means) ** 2)), _LEAST_DEVIATION)
+        previous = imputed[censored]
+        imputed[censored] = np.clip(_mean_above(bounds, means[censored], deviation), bounds, ceiling)
         if np.abs(imputed[censored] - previous).max() < _SETTLED:
             break
     return imputed
@@ -62,17 +78,19 @@ class Censored(Wrapper):
     def fit(self, task: Task) -> Self:
         assert task.cutoff
         regressor = python_learner("regr.lm", {}) if self.regressor is None else self.regressor
-        logs, ceiling = (
-            np.log(np.maximum(task.performance, 1e-6 * task.cutoff)),
-            np.log(PAR_FACTOR * task.cutoff),
-        )
-        imputed = [
-            schmee_hahn(
-                seeded(regressor, task.seed, index), task.features, values, failed, ceiling, self.iterations
+        logs = np.log(np.maximum(task.performance, _SHORTEST_RUN * task.cutoff))
+        ceiling = np.log(PAR_FACTOR * task.cutoff)
+        imputed = np.empty(logs.shape)
+        for algorithm in range(len(task.algorithms)):
+            imputed[:, algorithm] = schmee_hahn(
+                seeded(regressor, task.seed, algorithm),
+                task.features,
+                values=logs[:, algorithm],
+                censored=task.success[:, algorithm] == 0,
+                ceiling=ceiling,
+                iterations=self.iterations,
             )
-            for index, (values, failed) in enumerate(zip(logs.T, task.success.T == 0, strict=True))
-        ]
         # An algorithm that never succeeds gives nothing to extrapolate from, and must not look best for it.
-        estimates = np.exp(np.where(task.success.any(axis=0), np.column_stack(imputed), ceiling))
+        estimates = np.exp(np.where(task.success.any(axis=0), imputed, ceiling))
         self.policy_ = train(self.model, task.with_estimates(estimates))
         return self

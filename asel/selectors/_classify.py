@@ -1,4 +1,8 @@
-"""The family `classify`: one classifier predicts the best algorithm."""
+"""The family `classify`: one classifier predicts the best algorithm.
+
+It follows LLAMA's `classify`. Each training instance is labelled with its best algorithm, and may weigh as much as
+its best and its worst differ.
+"""
 
 from typing import Self
 
@@ -24,10 +28,14 @@ def fit_votes(
     seen = np.unique(labels)
     if len(seen) == 1:
         return Votes(None, seen, width)
-    argument = weight_argument(learner) if weights is not None and weights.any() else None
+    options = {}
+    if weights is not None and weights.any():
+        argument = weight_argument(learner)
+        if argument:
+            options[argument] = weights
     if probabilities and hasattr(learner, "probabilities"):
         learner.probabilities = True
-    fitted = learner.fit(features, labels, **({argument: weights} if argument else {}))
+    fitted = learner.fit(features, labels, **options)
     return Votes(fitted, seen, width, bool(probabilities))
 
 
@@ -40,7 +48,9 @@ def is_weighted(task: Task, wanted: bool | None, learner: Learner) -> bool:
 
 def spread_weights(task: Task, wanted: bool | None, learner: Learner) -> np.ndarray | None:
     """What is at stake on each instance."""
-    return np.ptp(task.loss, axis=1) if is_weighted(task, wanted, learner) else None
+    if not is_weighted(task, wanted, learner):
+        return None
+    return np.ptp(task.loss, axis=1)
 
 
 @named("classify")
@@ -70,8 +80,12 @@ class Classify(LearnerSelector):
             raise InputError(f"{self.learner!r} gives no probabilities. Leave probabilities=True out.")
 
     def fit(self, task: Task) -> Self:
-        learner, weights = seeded(self.learner, task.seed), spread_weights(task, self.weights, self.learner)
         self.rule_ = fit_votes(
-            learner, task.features, task.labels, len(task.algorithms), weights, self.probabilities
+            seeded(self.learner, task.seed),
+            task.features,
+            task.labels,
+            width=len(task.algorithms),
+            weights=spread_weights(task, self.weights, self.learner),
+            probabilities=self.probabilities,
         )
         return self

@@ -1,4 +1,7 @@
-"""The family `cluster`: each cluster of instances gets the algorithm that does best in it."""
+"""The family `cluster`: each cluster of instances gets the algorithm that does best in it.
+
+It follows LLAMA's `cluster`. The clusterer sees only the features, and a new instance gets its cluster's algorithm.
+"""
 
 from typing import Self
 
@@ -42,23 +45,38 @@ class Cluster(LearnerSelector):
                 )
 
     def fit(self, task: Task) -> Self:
-        learner = seeded(self.learner, task.seed)
-        if self.clusters or (self.clusters is None and not follows_llama(task)):
-            learner = with_cluster_count(learner, self.clusters or len(task.algorithms))
-        learner = learner.fit(task.features)
+        learner = self._learner_for(task).fit(task.features)
         members = learner.predict(task.features)
-        merit = self._merit(task)
         # A negative number means no cluster.
         clusters = np.unique(members[members >= 0])
         if not len(clusters):
             raise FitError("the clusterer put no training instance in any cluster")
+
+        by_instance = self._merits(task)
+        merits = [self._pooled(by_instance[members == cluster]) for cluster in clusters]
         # The last row serves an instance in no cluster, or in one that has no training rows.
-        groups = [members == cluster for cluster in clusters] + [np.ones(len(members), dtype=bool)]
-        tally = (lambda rows: rows.sum(axis=0)) if self.best_by == "count" else column_means
-        self.rule_ = ByCluster(learner, clusters, np.array([tally(merit[group]) for group in groups]))
+        all_rows = np.arange(len(members))
+        merits.append(self._pooled(by_instance[all_rows]))
+        self.rule_ = ByCluster(learner, clusters, np.array(merits))
         return self
 
-    def _merit(self, task: Task) -> np.ndarray:
+    def _learner_for(self, task: Task) -> Learner:
+        learner = seeded(self.learner, task.seed)
+        if self.clusters:
+            return with_cluster_count(learner, self.clusters)
+        if self.clusters is None and not follows_llama(task):
+            return with_cluster_count(learner, len(task.algorithms))
+        return learner
+
+    def _merits(self, task: Task) -> np.ndarray:
         if self.best_by == "count":
-            return ((task.loss == task.loss.min(axis=1, keepdims=True)) & (task.success > 0)).astype(float)
-        return task.success if self.best_by == "successes" else -task.loss
+            is_best = task.loss == task.loss.min(axis=1, keepdims=True)
+            return (is_best & (task.success > 0)).astype(float)
+        if self.best_by == "successes":
+            return task.success
+        return -task.loss
+
+    def _pooled(self, merits: np.ndarray) -> np.ndarray:
+        if self.best_by == "count":
+            return merits.sum(axis=0)
+        return column_means(merits)

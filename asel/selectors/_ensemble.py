@@ -1,14 +1,18 @@
-"""Several learners together: by vote, or under a classifier that combines them."""
+"""Several learners together: by vote, or under a classifier that combines them.
+
+Both follow LLAMA's ensembles. A vote sums the members' scores. In stacking, a classifier learns the best algorithm
+from the features and the members' predictions.
+"""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
-from typing import Any, Self
+from collections.abc import Sequence
+from typing import Self
 
 import numpy as np
 
 from asel.common import FitError, InputError, check_choice, check_switch
 from asel.learners import Learner, kind_of, seeded
-from asel.runtime import Stack, Sum, beside_signals, signals_of
+from asel.runtime import Expand, Rule, Stack, Sum, beside_signals, signals_of
 from asel.selectors._base import LearnerSelector, Selector
 from asel.selectors._classify import fit_votes, spread_weights
 from asel.selectors._training import train
@@ -19,7 +23,7 @@ _STACKING_FOLDS = 5
 _SEED_STRIDE = 1009
 
 
-def _rules(members: Sequence[LearnerSelector], task: Task) -> list[Any]:
+def _rules(members: Sequence[LearnerSelector], task: Task) -> list[Rule]:
     rules = []
     copies: Counter[str] = Counter()
     for member in members:
@@ -33,7 +37,7 @@ def _rules(members: Sequence[LearnerSelector], task: Task) -> list[Any]:
     return rules
 
 
-def _check_members(members: Any) -> None:
+def _check_members(members: object) -> None:
     if not isinstance(members, list | tuple) or not members:
         raise InputError("members must be a list of families.")
     for member in members:
@@ -78,7 +82,7 @@ class Stacked(Selector):
         combiner: Learner,
         stacking: str = "in-sample",
         weights: bool | None = None,
-        expand: str | Callable[[np.ndarray], np.ndarray] | None = None,
+        expand: Expand = None,
     ) -> None:
         self.members = members
         self.combiner = combiner
@@ -95,7 +99,8 @@ class Stacked(Selector):
         if kind_of(self.combiner) != "classifier":
             raise InputError("combine needs a classifier, such as 'py.classif.rpart' or 'weka.OneR'.")
 
-    def _out_of_fold(self, task: Task, signals: list[np.ndarray]) -> None:
+    def _overwrite_out_of_fold(self, task: Task, signals: list[np.ndarray]) -> None:
+        """Each row of the members' signals is replaced by that of members that did not train on it."""
         for split in task.inner_splits(_STACKING_FOLDS):
             training = task.take(split.train)
             held_out = training.scaling.apply(task.raw_features[split.test])
@@ -106,13 +111,14 @@ class Stacked(Selector):
         members = _rules(self.members, task)
         signals = [signals_of(member, task.features) for member in members]
         if self.stacking == "out-of-fold":
-            self._out_of_fold(task, signals)
+            self._overwrite_out_of_fold(task, signals)
         inputs = beside_signals(task.features, members, signals, self.expand)
-        combiner, weights = (
+        combiner = fit_votes(
             seeded(self.combiner, task.seed),
-            spread_weights(task, self.weights, self.combiner),
+            inputs,
+            task.labels,
+            width=len(task.algorithms),
+            weights=spread_weights(task, self.weights, self.combiner),
         )
-        self.rule_ = Stack(
-            members, fit_votes(combiner, inputs, task.labels, len(task.algorithms), weights), self.expand
-        )
+        self.rule_ = Stack(members, combiner, self.expand)
         return self

@@ -1,4 +1,8 @@
-"""The families `joint` and `joint-pairs`: one regressor over the features of instances and of algorithms."""
+"""The families `joint` and `joint-pairs`: one regressor over the features of instances and of algorithms.
+
+A training row is an instance beside an algorithm's profile, which is its scaled features. For `joint-pairs`, profiles
+and targets are the differences within a pair.
+"""
 
 from typing import Self
 
@@ -31,14 +35,18 @@ class Joint(LearnerSelector):
                 f"{task.name} has no algorithm features that tell two algorithms apart (algorithm_feature_values.arff). "
                 "The families regression and regression-pairs need none."
             )
-        rows = len(task.instances) * len(self._targets(table.to_numpy().T[:1])[0])
-        check_limit("feature values", rows * (len(task.feature_names) + table.shape[1]), task.name)
-        if bare := [name for name in task.algorithms if name not in table.index]:
+        profile_count = self._targets(np.zeros((1, len(table)))).size
+        rows = len(task.instances) * profile_count
+        columns = len(task.feature_names) + table.shape[1]
+        check_limit("feature values", rows * columns, task.name)
+        bare = [name for name in task.algorithms if name not in table.index]
+        if bare:
             warn(
                 f"{task.name} has no algorithm features for {listing(bare)}, so joint models never pick them."
             )
 
     def _targets(self, by_algorithm: np.ndarray) -> np.ndarray:
+        """From a column per algorithm to a column per profile."""
         return by_algorithm
 
     def fit(self, task: Task) -> Self:
@@ -46,10 +54,17 @@ class Joint(LearnerSelector):
         assert table is not None
         raw = table.to_numpy()
         described = np.isin(task.algorithms, table.index)
-        profiles = self._targets(Scaling.learn(raw, column_means(raw)).apply(raw).T).T
+        scaled = Scaling.learn(raw, fill=column_means(raw)).apply(raw)
+        profiles = self._targets(scaled.T).T
         target = self._targets(task.performance[:, described]).ravel(order="F")
         learner = seeded(self.learner, task.seed).fit(crossed(task.features, profiles), target)
-        self.rule_ = ByProfile(learner, sign_of(task), profiles, described, isinstance(self, JointPairs))
+        self.rule_ = ByProfile(
+            learner,
+            sign=sign_of(task),
+            profiles=profiles,
+            described=described,
+            in_pairs=isinstance(self, JointPairs),
+        )
         return self
 
 

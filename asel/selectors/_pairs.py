@@ -1,4 +1,8 @@
-"""The families `classify-pairs` and `regression-pairs`: a model for every pair of algorithms."""
+"""The families `classify-pairs` and `regression-pairs`: a model for every pair of algorithms.
+
+They follow LLAMA's `classifyPairs` and `regressionPairs`. The algorithm with the most votes wins, or the one with
+the best sum of predicted differences.
+"""
 
 from typing import Self
 
@@ -31,9 +35,13 @@ class ClassifyPairs(Classify):
         for index, (first, second) in enumerate(pairs_of(len(task.algorithms))):
             difference = task.loss[:, first] - task.loss[:, second]
             # As in LLAMA, a tie is labelled with the second. With weights it counts for nothing.
-            labels, weights = (difference >= 0).astype(int), np.abs(difference) if weighted else None
+            labels = (difference >= 0).astype(int)
+            weights = np.abs(difference) if weighted else None
             learner = seeded(self.learner, task.seed, index)
-            voters.append(fit_votes(learner, task.features, labels, 2, weights, self.probabilities))
+            voter = fit_votes(
+                learner, task.features, labels, width=2, weights=weights, probabilities=self.probabilities
+            )
+            voters.append(voter)
         self.rule_ = PairVotes(voters, len(task.algorithms))
         return self
 
@@ -49,7 +57,6 @@ class RegressionPairs(Regression):
     def fit(self, task: Task) -> Self:
         first, second = pairs_of(len(task.algorithms)).T
         differences = task.performance[:, first] - task.performance[:, second]
-        self.rule_ = PairDifferences(
-            fit_each(self.learner, task, differences), sign_of(task), len(task.algorithms)
-        )
+        learners = fit_each(self.learner, task, differences)
+        self.rule_ = PairDifferences(learners, sign=sign_of(task), width=len(task.algorithms))
         return self

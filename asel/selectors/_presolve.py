@@ -1,4 +1,7 @@
-"""A presolving schedule before any selector."""
+"""A presolving schedule before any selector.
+
+Unless the user gives one, it is planned as for `auto`, against picks from a cross-validation of the training rows.
+"""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -39,9 +42,11 @@ class Presolve(Wrapper):
     def _planned(self, task: Task, steps: tuple[str, ...]) -> Presolvers:
         chances = np.zeros(task.loss.shape)
         for split in task.inner_splits(_INNER_FOLDS):
-            picks = train(self.model, task.take(split.train)).rank_rows(task, split.test)[:, 0]
+            policy = train(self.model, task.take(split.train))
+            picks = policy.rank_rows(task, split.test)[:, 0]
             chances[split.test, picks] = 1
-        return plan_presolvers(task.with_steps(steps), chances)[0]
+        presolvers, _ = plan_presolvers(task.with_steps(steps), chances)
+        return presolvers
 
     def fit(self, task: Task) -> Self:
         policy = train(self.model, task)

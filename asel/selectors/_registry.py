@@ -4,7 +4,7 @@ import pkgutil
 from collections.abc import Callable
 from importlib import import_module
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar
 
 from asel.runtime import part as part
 from asel.selectors._base import Selector
@@ -16,13 +16,13 @@ class Named(NamedTuple):
     """`settled` holds the parameters that the name itself sets."""
 
     model_class: type[Selector]
-    settled: dict[str, Any]
+    settled: dict[str, object]
 
 
 _NAMED: dict[str, Named] = {}
 
 
-def named(name: str, **settled: Any) -> Callable[[S], S]:
+def named(name: str, **settled: object) -> Callable[[S], S]:
     """A `LearnerSelector` becomes a family, a class with the parameter `model` a prefix, and any other a model."""
 
     def register(model_class: S) -> S:

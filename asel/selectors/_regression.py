@@ -1,4 +1,7 @@
-"""The families `regression` and `multi-output`, which predict each algorithm's performance."""
+"""The families `regression` and `multi-output`, which predict each algorithm's performance.
+
+The best prediction wins. `regression` follows LLAMA's function of that name.
+"""
 
 from typing import Self
 
@@ -8,16 +11,18 @@ from sklearn.utils import get_tags
 
 from asel.common import InputError
 from asel.learners import Learner, seeded
-from asel.runtime import PerAlgorithm
+from asel.runtime import PerAlgorithm, Predictor
 from asel.selectors._base import LearnerSelector
 from asel.selectors._registry import named
 from asel.task import Task
 
 
-def fit_each(learner: Learner, task: Task, targets: np.ndarray) -> list[Learner]:
+def fit_each(learner: Learner, task: Task, targets: np.ndarray) -> list[Predictor]:
     """One regressor for each column of `targets`."""
-    columns = enumerate(np.ascontiguousarray(targets.T))
-    return [seeded(learner, task.seed, index).fit(task.features, target) for index, target in columns]
+    fitted = []
+    for index, target in enumerate(np.ascontiguousarray(targets.T)):
+        fitted.append(seeded(learner, task.seed, index).fit(task.features, target))
+    return fitted
 
 
 def sign_of(task: Task) -> int:
@@ -53,11 +58,9 @@ class MultiOutput(LearnerSelector):
         super().check_task(task)
         # Only these are sure to declare what they can do.
         declares = type(self.learner).__module__.startswith(("asel.", "sklearn."))
-        if (
-            declares
-            and not isinstance(self.learner, Pipeline)
-            and not get_tags(self.learner).target_tags.multi_output
-        ):
+        if not declares or isinstance(self.learner, Pipeline):
+            return
+        if not get_tags(self.learner).target_tags.multi_output:
             raise InputError(f"{self.learner!r} fits one target at a time. Use the family regression.")
 
     def fit(self, task: Task) -> Self:

@@ -19,13 +19,16 @@ def _python_versions() -> dict[str, str]:
 
 def versions(*models: Selector) -> dict[str, str]:
     found = dict(_python_versions())
-    for part in (part for model in models for part in all_parts(model)):
-        if isinstance(part, Adapter):
-            found |= part.versions()
+    for model in models:
+        for part in all_parts(model):
+            if isinstance(part, Adapter):
+                found |= part.versions()
     return found
 
 
 def version_changes(before: dict[str, str], now: dict[str, str]) -> list[str]:
-    return [
-        f"{name} {before[name]}, not {now[name]}" for name in now if before.get(name, now[name]) != now[name]
-    ]
+    changes = []
+    for name, version in now.items():
+        if name in before and before[name] != version:
+            changes.append(f"{name} {before[name]}, not {version}")
+    return changes
