@@ -27,13 +27,16 @@ def _plain_values(column: pd.Series) -> np.ndarray:
 
 def encode(table: pd.DataFrame, columns: Sequence[Column]) -> np.ndarray:
     encoder = Encoder(tuple(columns))
-    return encoder.encode({name: _plain_values(table[name]) for name in encoder.features}, len(table))
+    values = {name: _plain_values(table[name]) for name in encoder.features}
+    return encoder.encode(values, rows=len(table))
 
 
 def per_key(values: np.ndarray, keys: pd.Index, order: Sequence[str]) -> np.ndarray:
     """Average the rows that share a key, and put them in the given order."""
     table = pd.DataFrame(values, index=keys, copy=False)
-    return (table if keys.is_unique else table.groupby(level=0).mean()).reindex(order).to_numpy()
+    if not keys.is_unique:
+        table = table.groupby(level=0).mean()
+    return table.reindex(order).to_numpy()
 
 
 def varying(matrix: np.ndarray) -> np.ndarray:

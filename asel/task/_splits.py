@@ -14,12 +14,17 @@ def fold_numbers(groups: np.ndarray, folds: int, rng: np.random.Generator) -> np
     order = rng.permutation(len(sizes))
     if sizes.max() == 1:
         return (order % folds + 1)[group]
-    assigned, filled = np.empty(len(sizes), dtype=int), np.zeros(folds)
-    for index in order[np.argsort(-sizes[order], kind="stable")]:
-        assigned[index] = filled.argmin()
-        filled[assigned[index]] += sizes[index]
-    return assigned[group] + 1
+
+    largest_first = order[np.argsort(-sizes[order], kind="stable")]
+    fold_of_group = np.empty(len(sizes), dtype=int)
+    fold_sizes = np.zeros(folds)
+    for index in largest_first:
+        emptiest = fold_sizes.argmin()
+        fold_of_group[index] = emptiest + 1
+        fold_sizes[emptiest] += sizes[index]
+    return fold_of_group[group]
 
 
 def random_folds(groups: np.ndarray, folds: int, seed: int) -> tuple[Split, ...]:
-    return tuple(splits_from_folds(fold_numbers(groups, folds, np.random.default_rng(seed))))
+    numbers = fold_numbers(groups, folds, np.random.default_rng(seed))
+    return tuple(splits_from_folds(numbers))
