@@ -14,10 +14,11 @@ import asel
 from asel.learners.native._survival import _best_cut, _log_rank_terms
 from asel.selectors._training import train
 from asel.selectors.literature._aspeed import Aspeed
+from asel.selectors.literature._cover import smallest_cover
 from asel.selectors.literature._isac import Isac, g_means
 from asel.selectors.literature._run2survive import Run2Survive
 from asel.selectors.literature._satzilla import Satzilla
-from asel.selectors.literature._sunny import Sunny, smallest_cover
+from asel.selectors.literature._sunny import Sunny
 from asel.task import price_decision
 from tests.scenarios import random_scenario
 
