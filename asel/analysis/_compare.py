@@ -80,7 +80,7 @@ def within_scenario(losses: Losses, against: str | None = None, seed: int = 0) -
     names = (losses.sign * losses.means(table)).sort_values(kind="stable").index.tolist()
     pairs = _pairs(names, against)
     evidence = Evidence(losses, seed)
-    models = evidence.means(table[names]).rename(columns={"mean": losses.facts["metric"]})
+    models = evidence.means(table[names]).rename(columns={"mean": losses.facts.metric})
     if against is None:
         gains = evidence.gains(table[pairs["model"]], table[pairs["other"]])
     else:

@@ -11,7 +11,7 @@ _STAGES = ("presolver", "features", "pick", "other slot", "nothing")
 def _weighed_rows(found: Findings, model: str, average: str) -> pd.DataFrame:
     """The model's predictions, with what each loses to the virtual best and gains over the single best."""
     rows = found.predictions[found.predictions["model"] == model]
-    losses, metric = found.losses, found.losses.facts["metric"]
+    losses, metric = found.losses, found.losses.facts.metric
     ends = losses.ends.reindex(rows["instance_id"]).set_axis(rows.index)
     best = found.ends[found.ends["model"] == "vbs"].groupby("instance_id")["algorithm"].first()
     weights = losses.sign * row_weights(rows, average)
@@ -24,7 +24,7 @@ def _weighed_rows(found: Findings, model: str, average: str) -> pd.DataFrame:
 
 
 def costliest_instances(found: Findings, model: str, average: str, most: int = 10) -> pd.DataFrame:
-    rows, metric = _weighed_rows(found, model, average), found.losses.facts["metric"]
+    rows, metric = _weighed_rows(found, model, average), found.losses.facts.metric
     by_instance = rows.sort_values("lost", ascending=False, kind="stable").groupby("instance_id", sort=False)
     table = by_instance.agg(
         picked=("algorithm", "first"),

@@ -50,7 +50,7 @@ def scenario_findings(results: Results, name: str, losses: Losses) -> Findings:
     )
     evidence = Evidence(losses)
     table = _with_tests(_with_gap_intervals(table.drop(columns="scenario"), evidence), evidence)
-    table = table.iloc[np.argsort(losses.sign * table[losses.facts["metric"]].to_numpy(), kind="stable")]
+    table = table.iloc[np.argsort(losses.sign * table[losses.facts.metric].to_numpy(), kind="stable")]
     return Findings(
         scenario=name,
         losses=losses,

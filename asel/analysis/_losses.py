@@ -1,16 +1,24 @@
 """Results as one loss per instance and model, which is what comparisons start from."""
 
+import os
 import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from asel.common import InputError, unknown, warn
-from asel.study import Results, averaging_caution, check_one_mcp, read_results, row_weights
+from asel.common import InputError, PathLike, unknown, warn
+from asel.study import (
+    Results,
+    ScenarioFacts,
+    Tuning,
+    averaging_caution,
+    check_one_mcp,
+    read_results,
+    row_weights,
+)
 from asel.task import METRICS
 
 
@@ -22,7 +30,7 @@ class Losses:
     "vbs" or an "sbs"; all others are selectors.
     """
 
-    facts: dict[str, Any]
+    facts: ScenarioFacts
     models: pd.DataFrame
     ends: pd.DataFrame
     weights: pd.Series
@@ -35,7 +43,7 @@ class Losses:
     @property
     def sign(self) -> int:
         """Times this, lower is better."""
-        return -1 if self.facts["maximize"] else 1
+        return -1 if self.facts.maximize else 1
 
     @property
     def selectors(self) -> list[str]:
@@ -62,17 +70,17 @@ def _table(predictions: pd.DataFrame, metric: str, average: str) -> pd.DataFrame
     )
 
 
-def _with_metric(rows: pd.DataFrame, metric: str, facts: Mapping[str, Any]) -> pd.DataFrame:
+def _with_metric(rows: pd.DataFrame, metric: str, facts: ScenarioFacts) -> pd.DataFrame:
     """PAR with any factor follows from the performance and the success."""
     factor = re.fullmatch(r"par(\d+(\.\d+)?)", metric)
     if not factor and metric not in METRICS:
         raise unknown("metric", metric, [*METRICS, "par2", "gap_closed"])
-    if factor and not facts["cutoff"]:
+    if factor and not facts.cutoff:
         raise InputError(f"{rows['scenario'].iloc[0]} has no {metric}, which needs a runtime with a cutoff.")
     if metric in rows and rows[metric].notna().all():
         return rows
-    assert factor
-    penalty = (float(factor[1]) - 1) * facts["cutoff"] * (1 - rows["success"])
+    assert factor and facts.cutoff
+    penalty = (float(factor[1]) - 1) * facts.cutoff * (1 - rows["success"])
     return rows.assign(**{metric: rows["performance"] + penalty})
 
 
@@ -94,28 +102,25 @@ def _spread(predictions: pd.DataFrame, metric: str, average: str) -> dict[str, f
 def losses_of(results: Results, average: str | None = None, metric: str | None = None) -> dict[str, Losses]:
     """By scenario. The defaults are the run's own average, and the metric behind the gap closed."""
     record = results.record
-    average = average or record["settings"]["average"]
+    average = average or record.settings.average
     if str(metric).lower() == "mcp":
         check_one_mcp(results)
     found = {}
     for name, predictions in results.predictions.groupby("scenario", sort=False):
-        facts = record["scenarios"][name]
+        facts = record.scenarios[name]
         ends = results.baselines[results.baselines["scenario"] == name]
-        caution = averaging_caution(predictions, ends, facts["metric"], average)
-        own = facts["metric"] if metric in (None, "gap_closed") else str(metric).lower()
+        caution = averaging_caution(predictions, ends, facts.metric, average)
+        own = facts.metric if metric in (None, "gap_closed") else str(metric).lower()
         predictions, ends = _with_metric(predictions, own, facts), _with_metric(ends, own, facts)
+        maximize = own == "success" or (own == "performance" and facts.maximize)
         one_end = ends[ends["model"] == "vbs"]
         found[name] = Losses(
-            facts={
-                **facts,
-                "metric": own,
-                "maximize": own == "success" or (own == "performance" and facts["maximize"]),
-            },
+            facts=replace(facts, metric=own, maximize=maximize),
             models=_table(predictions, own, average),
             ends=_table(ends, own, average),
             weights=_by_instance(one_end, own, average)[1],
             groups=one_end.groupby("instance_id")["group"].first() if "group" in ends else None,
-            roles=record["roles"],
+            roles=record.roles,
             caution=caution,
             spread=_spread(predictions, own, average),
         )
@@ -126,7 +131,10 @@ def _same_data(first: Losses, other: Losses) -> bool:
     return (
         other.ends.index.equals(first.ends.index)
         and np.allclose(other.ends["vbs"], first.ends["vbs"], rtol=1e-12, atol=0)
-        and all(other.facts[key] == first.facts[key] for key in ("cutoff", "maximize", "algorithms"))
+        and all(
+            getattr(other.facts, key) == getattr(first.facts, key)
+            for key in ("cutoff", "maximize", "algorithms")
+        )
     )
 
 
@@ -170,15 +178,17 @@ def _weigh_alike(parts: Sequence[Losses]) -> bool:
     )
 
 
-def named_results(given: Sequence[Any]) -> dict[str, Results]:
-    """From results, searches and folders."""
+def named_results(given: Sequence[Results | Tuning | PathLike]) -> dict[str, Results]:
+    """From folders, results, and whatever holds `results`."""
     sources = {}
     for number, each in enumerate(given, 1):
-        each = getattr(each, "results", each)
-        if isinstance(each, Results):
-            sources[f"results {number}"] = each
-        else:
+        if isinstance(each, str | os.PathLike):
             sources[str(each)] = read_results(each)
+            continue
+        results = getattr(each, "results", each)
+        if not isinstance(results, Results):
+            raise InputError(f"Expected results or their folder; got a {type(each).__name__}.")
+        sources[f"results {number}"] = results
     return sources
 
 

@@ -16,11 +16,11 @@ _BESIDE_A_STUDY = {"out", "redo", "jobs", "scheduler", "timeout"}
 
 
 def _print_notes(results: "asel.Results", has_folds: bool) -> None:
-    settings = results.record["settings"]
-    if settings["impute"] == "all":
+    settings = results.record.settings
+    if settings.impute == "all":
         print("note: these figures follow the 2014 protocol (--impute all).", file=sys.stderr)
-    if has_folds and settings["groups"] is None:
-        note_families({name: facts["folders"] for name, facts in results.record["scenarios"].items()})
+    if has_folds and settings.groups is None:
+        note_families({name: facts.folders for name, facts in results.record.scenarios.items()})
 
 
 def _exit_if_a_model_failed(results: "asel.Results") -> None:

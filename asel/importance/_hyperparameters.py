@@ -23,7 +23,7 @@ from asel.importance.trials import _marked, _optuna, _own, _plain, _sklearn, _sm
 from asel.importance.trials._runs import by_configuration
 from asel.importance.trials._trials import PRUNED, UNFINISHED, Choices, Trials
 from asel.importing import read_sheet
-from asel.study import Tuning
+from asel.study import Tuning, read_search
 
 # A search of asel's, of Optuna or of scikit-learn, a path or a table. Other tools' classes are known by their members.
 TrialSource = object
@@ -37,11 +37,11 @@ def comparable(loss: pd.Series, folds: list[pd.Series]) -> pd.Series:
 
 def _self_describing(source: TrialSource) -> Trials | None:
     if isinstance(source, Tuning):
-        return _own.from_search(source.trials, source.results.record["settings"])
+        return _own.from_search(source.results, source.trials)
     if hasattr(source, "get_trials"):
         return _optuna.from_study(source)
     if isinstance(source, Path) and source.is_dir():
-        return _own.from_folder(source)
+        return _own.from_search(*read_search(source))
     return None
 
 

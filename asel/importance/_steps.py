@@ -30,6 +30,7 @@ from asel.study import (
     experiment_from,
     judged_metric,
     results_of,
+    run_record,
     search_folds,
 )
 from asel.task import Task
@@ -150,7 +151,8 @@ def step_importance(
                 f"{task.name}, {label}, fold {failed.fold}, steps {failed.params_steps}: {failed.error}"
             )
         models = {"steps chosen in each fold": searched, "the given steps": plain}
-        results = results_of(cross_validate([(experiment, models)], [task.seed], run), settings, {})
+        evaluations = cross_validate([(experiment, models)], [task.seed], run)
+    results = results_of(evaluations, settings, run_record([experiment], settings, {label: plain}))
     for error in results.table["error"].dropna():
         raise FitError(error)
     chosen, given = task.objective.as_loss(results.table[judged_metric(task)].to_numpy())

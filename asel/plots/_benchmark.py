@@ -95,7 +95,7 @@ def solved(
         ax: The axes to draw on. Default: a new figure.
     """
     found = _found(results, scenario)
-    cutoff = found.losses.facts["cutoff"]
+    cutoff = found.losses.facts.cutoff
     if not cutoff:
         raise InputError(f"{found.scenario} has no runtimes with a cutoff.")
     chosen = [_model(found, name) for name in name_list(models) or found.selectors[: len(_LEADERS)]]
@@ -126,7 +126,7 @@ def scatter_points(found: Findings, model: str, other: str) -> pd.DataFrame:
     """By instance, where it is drawn."""
     losses = found.losses.ends.assign(**found.losses.models)
     points = pd.DataFrame({"x": losses[other], "y": losses[model]})
-    cutoff = found.losses.facts["cutoff"]
+    cutoff = found.losses.facts.cutoff
     # A log scale has no 0.
     return points.clip(lower=max(points[points > 0].min(axis=None), cutoff * 1e-7)) if cutoff else points
 
@@ -152,7 +152,7 @@ def scatter(
     found = _found(results, scenario)
     model, other, ax = _model(found, model), _model(found, other), axes_for(ax, 4.2)
     points = scatter_points(found, model, other)
-    if found.losses.facts["cutoff"]:
+    if found.losses.facts.cutoff:
         ax.set(xscale="log", yscale="log")
         plain_log_ticks(ax, "xaxis", "yaxis")
     advantage = np.sign(found.losses.sign * (points["x"] - points["y"]))
@@ -187,7 +187,7 @@ def picks(
     def shares(table: pd.DataFrame, name: str) -> pd.Series:
         rows = (table["model"] == name) & table["instance_id"].isin(solvable)
         counts = table.loc[rows, "algorithm"].value_counts(normalize=True)
-        return counts.reindex(found.losses.facts["algorithms"], fill_value=0)
+        return counts.reindex(found.losses.facts.algorithms, fill_value=0)
 
     picked = shares(found.predictions if model in found.losses.models else found.ends, model)
     picked = picked.sort_values(ascending=False, kind="stable")

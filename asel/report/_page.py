@@ -3,7 +3,6 @@
 import base64
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Any
 
 import jinja2
 import pandas as pd
@@ -15,7 +14,7 @@ from asel.report._blocks import Cell, FigureBlock, Section, TableBlock, Topic
 from asel.report._scenario import scenario_section
 from asel.report._tuning import tuning_section
 from asel.report._verdicts import overall_verdict
-from asel.study import STUDY_FILE, Results, Tuning, read_results
+from asel.study import Results, RunRecord, Tuning, read_results, study_text
 
 _TITLE = b"<title>Algorithm selection report</title>"
 
@@ -58,13 +57,13 @@ def _ranks(by_scenario: dict[str, Losses]) -> Comparison | None:
         return None
 
 
-def _settings(record: Mapping[str, Any]) -> TableBlock:
+def _settings(record: RunRecord) -> TableBlock:
     rows = []
-    for name, value in record["settings"].items():
+    for name, value in record.options().items():
         if value is not None:
             rows.append((name, "given" if name == "groups" and not isinstance(value, str) else str(value)))
-    rows += [(f"hash of {name}", facts["hash"][:16]) for name, facts in record["scenarios"].items()]
-    rows += [(f"version of {name}", version) for name, version in record["versions"].items()]
+    rows += [(f"hash of {name}", facts.hash[:16]) for name, facts in record.scenarios.items()]
+    rows += [(f"version of {name}", version) for name, version in record.versions.items()]
     return TableBlock.of("settings", pd.DataFrame(rows, columns=["setting", "value"]))
 
 
@@ -75,15 +74,13 @@ def _data_url(text: str) -> str:
 def _page(results: Results, folder: Path | None, answer: str, sections: list[Section]) -> str:
     environment = jinja2.Environment(loader=jinja2.PackageLoader("asel.report", "."), autoescape=True)
     environment.filters["data_url"] = _data_url
-    name = Path(results.record.get("study_file", {}).get("name", STUDY_FILE)).name
-    study = folder / name if folder and (folder / name).exists() else None
     return environment.get_template("page.html").render(
         answer=answer,
         failures=results.table["error"].dropna().tolist(),
-        warnings=results.record.get("warnings", []),
+        warnings=results.record.warnings,
         sections=sections,
         settings=_settings(results.record),
-        study=study and study.read_text(encoding="utf-8"),
+        study=folder and study_text(folder, results.record),
     )
 
 
@@ -130,9 +127,9 @@ def write_report(
         )
     by_scenario = {found.scenario: found.losses for found in findings}
     anchors = {name: f"scenario-{number}" for number, name in enumerate(by_scenario, 1)}
-    ranks, is_alone, settings = _ranks(by_scenario), len(findings) == 1, results.record["settings"]
+    ranks, is_alone, settings = _ranks(by_scenario), len(findings) == 1, results.record.settings
     sections = [] if is_alone else [_overview(by_scenario, ranks, anchors)]
-    if results.record["kind"] == "tune" and not isinstance(source, Results):
+    if results.record.search and not isinstance(source, Results):
         sections.append(tuning_section(source, findings[0]))
     sections += [scenario_section(found, settings, anchors[found.scenario], is_alone) for found in findings]
     folder = source if isinstance(source, Path) else None

@@ -1,12 +1,10 @@
 """What a page says about one scenario."""
 
-from collections.abc import Mapping
-from typing import Any
-
 import numpy as np
 import pandas as pd
 
 from asel.analysis import Findings, costliest_confusions, costliest_instances, gain_by_stage, short_labels
+from asel.common import Settings
 from asel.plots import OWN_AXES, gap, picks, scatter, scatter_points, solved
 from asel.report._blocks import FigureBlock, Section, TableBlock, Topic
 from asel.report._verdicts import rivals_of_leader, scenario_verdict
@@ -15,24 +13,22 @@ from asel.study import averaged
 _FIRST_COLUMNS = ["model", "gap_closed", "low", "high", "verdict", "p_holm"]
 
 
-def _setting(found: Findings, settings: Mapping[str, Any]) -> str:
+def _setting(found: Findings, settings: Settings) -> str:
     facts = found.losses.facts
-    direction = "higher" if facts["maximize"] else "lower"
-    cutoff = f", with a cutoff of {facts['cutoff']:g}" if facts["cutoff"] else ""
+    direction = "higher" if facts.maximize else "lower"
+    cutoff = f", with a cutoff of {facts.cutoff:g}" if facts.cutoff else ""
     count = len(found.ends.groupby(["repetition", "fold"]))
-    split = f"Selectors are tested in {count} folds" + (
-        f" from {settings['split']}" if settings["split"] else ""
-    )
-    if "trained_on" in facts:
-        split = f"Selectors were trained on {facts['trained_on']}"
+    split = f"Selectors are tested in {count} folds" + (f" from {settings.split}" if settings.split else "")
+    if facts.trained_on:
+        split = f"Selectors were trained on {facts.trained_on}"
     groups = found.losses.groups
     grouping = "with no groups" if groups is None else f"with {groups.nunique()} groups of instances"
-    seeds = f" and {settings['seeds']} seeds" if settings["seeds"] > 1 else ""
+    seeds = f" and {settings.seeds} seeds" if settings.seeds > 1 else ""
     return (
-        f"The scenario has {facts['instances']} instances, {len(facts['algorithms'])} algorithms and "
-        f"{facts['features']} features. "
-        f"The measure is {facts.get('measure') or 'the performance'}, where {direction} is better{cutoff}. "
-        f"{split}, {grouping}. Figures are means over {settings['average']}{seeds}."
+        f"The scenario has {facts.instances} instances, {len(facts.algorithms)} algorithms and "
+        f"{facts.features} features. "
+        f"The measure is {facts.measure or 'the performance'}, where {direction} is better{cutoff}. "
+        f"{split}, {grouping}. Figures are means over {settings.average}{seeds}."
     )
 
 
@@ -44,7 +40,7 @@ def _model_table(found: Findings, average: str) -> pd.DataFrame:
         means = averaged(found.ends[found.ends["model"] == "sbs"], average)
         row = {"model": f"single best: {found.single_best}", **means, "gap_closed": 0.0, "p_is_bound": False}
         table = pd.concat([table, pd.DataFrame([row])], ignore_index=True)
-        table = table.iloc[np.argsort(losses.sign * table[losses.facts["metric"]].to_numpy(), kind="stable")]
+        table = table.iloc[np.argsort(losses.sign * table[losses.facts.metric].to_numpy(), kind="stable")]
     table = table[_FIRST_COLUMNS + [name for name in table if name not in _FIRST_COLUMNS]]
     labels = table["model"].map(short_labels(table["model"]))
     return table.replace([-np.inf, np.inf], np.nan).assign(model=labels).drop(columns="error")
@@ -54,7 +50,7 @@ def _ranking(found: Findings, average: str, text: str) -> Topic:
     topic = Topic(text=text, tables=[TableBlock.of("models", _model_table(found, average))])
     if found.table["gap_closed"].notna().any():
         topic.figures.append(FigureBlock("gap", "Gap closed, with 95% intervals", gap(found, ax=OWN_AXES)))
-    if found.losses.facts["cutoff"]:
+    if found.losses.facts.cutoff:
         topic.figures.append(FigureBlock("solved", "Instances solved over time", solved(found, ax=OWN_AXES)))
     return topic
 
@@ -76,14 +72,14 @@ def _losses(found: Findings, model: str, label: str, average: str, is_folded: bo
         "algorithm."
     )
     picks_caption = "The picks"
-    if found.losses.facts["cutoff"]:
+    if found.losses.facts.cutoff:
         text += " Where the two are one, the loss is the time that features, presolvers or other slots took."
         picks_caption += ", whether or not a presolver came first"
     tables = [
         TableBlock.of("costliest-instances", costliest_instances(found, model, average)),
         TableBlock.of("picked-against-best", costliest_confusions(found, model, average)),
     ]
-    metric = "PAR10" if found.losses.facts["cutoff"] else "Performance"
+    metric = "PAR10" if found.losses.facts.cutoff else "Performance"
     caption = f"{metric} per instance, against the single best. Hover over a point for its name."
     figures = [
         FigureBlock("scatter", caption, scatter(found, ax=OWN_AXES), scatter_points(found, model, "sbs")),
@@ -94,15 +90,15 @@ def _losses(found: Findings, model: str, label: str, average: str, is_folded: bo
 
 def _algorithms(found: Findings) -> list[Topic]:
     facts = found.losses.facts
-    if "algorithm_scores" not in facts:
+    if not facts.algorithm_scores:
         return []
-    table = pd.DataFrame({"algorithm": facts["algorithms"], **facts["algorithm_scores"]})
-    table = table.sort_values(facts["metric"], ascending=not facts["maximize"], kind="stable")
+    table = pd.DataFrame({"algorithm": facts.algorithms, **facts.algorithm_scores})
+    table = table.sort_values(facts.metric, ascending=not facts.maximize, kind="stable")
     return [Topic("Each algorithm alone", tables=[TableBlock.of("algorithms", table)], is_folded=True)]
 
 
-def scenario_section(found: Findings, settings: Mapping[str, Any], anchor: str, is_alone: bool) -> Section:
-    average = settings["average"]
+def scenario_section(found: Findings, settings: Settings, anchor: str, is_alone: bool) -> Section:
+    average = settings.average
     sentences = [
         "" if is_alone else scenario_verdict(found),
         rivals_of_leader(found),

@@ -6,11 +6,11 @@ from pathlib import Path
 import pandas as pd
 
 from asel.analysis import BETTER, WORSE, Evidence, Findings
-from asel.common import InputError, read_exact_csv, readable, worded_p
+from asel.common import InputError, readable, worded_p
 from asel.importance import hyperparameter_densities, hyperparameter_importance
 from asel.plots import OWN_AXES, densities, importance
 from asel.report._blocks import FigureBlock, Section, TableBlock, Topic
-from asel.study import Tuning
+from asel.study import Tuning, read_search
 
 _DENSITIES_SHOWN = 4
 
@@ -20,7 +20,7 @@ def _payoff(found: Findings) -> str:
     plain = [label for label in found.selectors if label not in tuned]
     if not tuned or not plain:
         return ""
-    models, metric = found.losses.models, found.losses.facts["metric"]
+    models, metric = found.losses.models, found.losses.facts.metric
     test = Evidence(found.losses).gains(models[tuned[:1]], models[plain[:1]]).iloc[0]
     means = found.losses.means(models)
     outcome = {BETTER: "Tuning paid", WORSE: "Tuning did harm"}.get(
@@ -36,7 +36,7 @@ def _payoff(found: Findings) -> str:
 
 
 def _chosen(source: Tuning | Path) -> pd.DataFrame:
-    trials = source.trials if isinstance(source, Tuning) else read_exact_csv(source / "trials.csv")
+    trials = source.trials if isinstance(source, Tuning) else read_search(source)[1]
     chosen = trials[trials["chosen"]].drop(columns=["chosen", "error"])
     plain = {
         name: name.removeprefix("params_") for name in chosen if name.removeprefix("params_") not in chosen

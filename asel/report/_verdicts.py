@@ -35,13 +35,13 @@ def _certainty(best: pd.Series, selectors: int) -> str:
 
 def scenario_verdict(found: Findings) -> str:
     facts = found.losses.facts
-    metric = "PAR10" if facts["metric"] == "par10" else "performance"
+    metric = "PAR10" if facts.metric == "par10" else "performance"
     baseline = f"{readable(float(found.single_best_score))} for the single best solver, {found.single_best}"
     if not found.selectors:
         return f"On {found.scenario} no selector has a result; {metric} is {baseline}."
     best = found.table.set_index("model").loc[found.selectors[0]]
     name = short_labels(found.losses.models)[best.name]
-    scores = f"{metric} {readable(float(best[facts['metric']]))} against {baseline}"
+    scores = f"{metric} {readable(float(best[facts.metric]))} against {baseline}"
     if best["gap_closed"] < 0:
         return (
             f"On {found.scenario} no selector does better than one solver alone. "

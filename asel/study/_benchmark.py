@@ -3,9 +3,8 @@
 import os
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import ExitStack
-from dataclasses import asdict, replace
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 from asel.common import (
     DEFAULT_ENCODING,
@@ -28,42 +27,18 @@ from asel.common import (
 from asel.jobs import executor
 from asel.models import Fingerprint, ModelLike, fingerprint, labelled, resolve, suite_models
 from asel.scenario import Scenario, train_and_test
-from asel.selectors import Baseline, Selector, VirtualBest, all_parts, versions
+from asel.selectors import Selector, all_parts
 from asel.study._loop import Checkpoints, Plan, cross_validate
-from asel.study._results import Results, results_of, scenario_record
-from asel.study._sources import ScenarioLike, checked, open_scenario
-from asel.study._study_file import write_study
-from asel.study._study_record import study_record
+from asel.study._record import ModelRecord, RunRecord
+from asel.study._results import Results, results_of, run_record
+from asel.study._sources import Opened, ScenarioLike, checked, open_scenario
 from asel.study.folder._folder import claimed
+from asel.study.folder._study import study_of, write_study
 from asel.study.folder._work import StoredWork
 from asel.task import Experiment, RepeatedRunsError, make_experiment
 
 
-def run_record(
-    kind: str,
-    experiments: Sequence[Experiment],
-    settings: Settings,
-    raw_names: bool,
-    fingerprints: Mapping[str, Fingerprint],
-    models: Mapping[str, Selector],
-) -> dict[str, Any]:
-    baselines = {label: model for label, model in models.items() if isinstance(model, Baseline)}
-    return {
-        "kind": kind,
-        "seed": settings.seed,
-        "settings": {**vars(settings.recorded()), "raw_names": raw_names},
-        "scenarios": {
-            experiment.name: scenario_record(experiment, settings.average) for experiment in experiments
-        },
-        "models": {label: asdict(each) for label, each in fingerprints.items()},
-        "roles": {
-            label: "vbs" if isinstance(each, VirtualBest) else "sbs" for label, each in baselines.items()
-        },
-        "versions": versions(*models.values()),
-    }
-
-
-def labels_to_redo(redo: str | Iterable[str], labels: Collection[str]) -> list[str]:
+def _labels_to_redo(redo: str | Iterable[str], labels: Collection[str]) -> list[str]:
     chosen = [redo] if isinstance(redo, str) else list(redo)
     for label in chosen:
         if label not in labels:
@@ -87,17 +62,18 @@ def _checkpoints(
 
 
 def _experiments(
-    scenarios: Sequence[Scenario], test: Scenario | None, settings: Settings
+    scenarios: Sequence[Opened], test: Opened | None, settings: Settings
 ) -> tuple[list[Experiment], dict[str, str]]:
+    """Also gives the scenarios that are left out, with the reason."""
     if test and (len(scenarios) != 1 or settings.split is not None):
         raise InputError(
             f"{Option('test')} goes with one scenario to train on, and takes the place of {Option('split')}."
         )
     experiments: dict[str, Experiment] = {}
     left_out: dict[str, str] = {}
-    for scenario in scenarios:
+    for _, scenario in scenarios:
         if test:
-            scenario = train_and_test(scenario.subset(algorithms=settings.algorithms), test)
+            scenario = train_and_test(scenario.subset(algorithms=settings.algorithms), test.scenario)
         try:
             experiment = make_experiment(scenario, settings, held_out=bool(test))
         except RepeatedRunsError as reason:
@@ -123,6 +99,11 @@ def _models_for(
         if label in named or experiment.task.cutoff is not None or not needs_runtimes:
             models[label] = checked(model, label, experiment.task)
     return models
+
+
+def _tested_on_another(record: RunRecord, trained_on: str) -> RunRecord:
+    scenarios = {name: replace(facts, trained_on=trained_on) for name, facts in record.scenarios.items()}
+    return replace(record, scenarios=scenarios)
 
 
 def _runs_only_known_code(models: Iterable[Selector]) -> bool:
@@ -217,31 +198,36 @@ def benchmark(
     check_switches(raw_names=raw_names)
     given = {name: name for each in suites for name in suite_models(each)} | named
     sources = [scenario] if isinstance(scenario, Scenario | str | os.PathLike) else list(scenario)
+
     with ExitStack() as stack:
         heard = stack.enter_context(noted_warnings())
-        opened = [(source, open_scenario(source, settings.cutoff)) for source in sources]
-        tested = None if test is None else (test, open_scenario(test, settings.cutoff))
-        experiments, left_out = _experiments(
-            [each for _, each in opened], tested[1] if tested else None, settings
-        )
+        opened = [Opened(source, open_scenario(source, settings.cutoff)) for source in sources]
+        tested = None if test is None else Opened(test, open_scenario(test, settings.cutoff))
+        experiments, left_out = _experiments(opened, tested, settings)
         resolved = {label: resolve(model) for label, model in given.items()}
         plan = [(experiment, _models_for(experiment, resolved, named)) for experiment in experiments]
-        redo = labels_to_redo(redo, resolved)
+        redo = _labels_to_redo(redo, resolved)
+
         fingerprints = {label: fingerprint(given[label], model) for label, model in resolved.items()}
-        record = run_record("run", experiments, settings, raw_names, fingerprints, resolved)
+        hashes = {label: ModelRecord.of(given[label], fingerprints[label]) for label in given}
+        record = replace(
+            run_record(experiments, settings, resolved), models=hashes, raw_names=bool(raw_names)
+        )
         if tested:
-            record["scenarios"][experiments[0].name]["trained_on"] = opened[0][1].name
+            record = _tested_on_another(record, trained_on=opened[0].scenario.name)
+
         run = stack.enter_context(executor(execution, _runs_only_known_code(resolved.values())))
         folder = checkpoints = None
         if out is not None:
             folder = stack.enter_context(claimed(Path(out), record, redo))
             checkpoints = _checkpoints(folder.path, plan, fingerprints, redo)
-        results = results_of(cross_validate(plan, settings.all_seeds, run, checkpoints), settings, record)
-        record["warnings"] = list(dict.fromkeys(heard))
+        evaluations = cross_validate(plan, settings.all_seeds, run, checkpoints)
+        results = results_of(evaluations, settings, record).with_warnings(heard)
         if folder:
-            kept = [each for each in opened if each[1].name not in left_out]
-            write_study(folder, experiments, settings, study_record(folder.path, kept, named, tested), suites)
+            kept = [each for each in opened if each.scenario.name not in left_out]
+            write_study(folder, experiments, settings, study_of(folder.path, kept, named, tested, suites))
             folder.write(results)
+
     for error in results.table["error"].dropna():
         warn(error)
     return replace(results, left_out=left_out)

@@ -42,8 +42,8 @@ def _serialised(
     predictions = source.predictions[source.predictions["model"] == (model or labels[0])]
     if predictions["scenario"].nunique() > 1:
         raise InputError("A LLAMA model belongs to one scenario, and these results have several.")
-    scenario = source.record["scenarios"][predictions["scenario"].iloc[0]]
-    return llama_model_bytes(predictions, scenario["algorithms"], plain_names=not scenario["from_r"])
+    facts = source.record.scenarios[predictions["scenario"].iloc[0]]
+    return llama_model_bytes(predictions, facts.algorithms, plain_names=not facts.from_r)
 
 
 def write_llama(

@@ -1,12 +1,8 @@
 """`asel.parity`."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
-
-import numpy as np
-import pandas as pd
 
 from asel.common import (
     DEFAULT_ENCODING,
@@ -21,75 +17,23 @@ from asel.common import (
     SplitLike,
     check_switches,
     listing,
-    to_csv,
     warn,
-    write_text,
 )
-from asel.jobs import Executor, Reply, executor, progress_bar
+from asel.jobs import executor
 from asel.learners import WekaLearner, call_r
 from asel.llama import (
-    Difference,
-    LlamaRun,
-    Plan,
-    compare_with_llama,
-    known_defect,
-    least_share,
     llama_plan,
     r_task,
-    repair_note,
 )
 from asel.models import ModelLike, labelled, resolve, suite_models
 from asel.scenario import Scenario
-from asel.selectors import Baseline, Joint, Selector, all_parts, model_jobs
-from asel.study._benchmark import run_record
-from asel.study._loop import Evaluation, cross_validate
-from asel.study._predictions import prediction_rows
+from asel.selectors import Joint, Selector, all_parts
+from asel.study._both_sides import Parity, compared
+from asel.study._record import Kind
+from asel.study._results import run_record
 from asel.study._sources import ScenarioLike, checked, experiment_from
 from asel.study.folder._folder import claimed
-from asel.study.folder._record import write_record
-from asel.task import Experiment
-
-_COLUMNS = (
-    *("scenario", "model", "equal_picks", "required", "llama_self_agreement", "asel_par10", "llama_par10"),
-    *("asel_seconds", "llama_seconds", "verdict", "stage", "note"),
-)
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class Parity:
-    """A verdict per model in `table`, and every instance on which the two sides differ in `differences`."""
-
-    table: pd.DataFrame
-    differences: pd.DataFrame
-
-    @property
-    def passed(self) -> bool:
-        return not self.table["verdict"].isin(["fail", "error"]).any()
-
-    def __repr__(self) -> str:
-        return self.table.to_string(index=False, na_rep="")
-
-
-def _llamas_input(experiment: Experiment, untouched: str | None) -> dict[str, Any]:
-    """With the path of a user's own data, LLAMA reads that, and gets only the names by which to answer."""
-    if untouched is None:
-        return r_task(experiment)
-    task = experiment.task
-    names = {"instances": task.instances, "algorithms": task.algorithms}
-    return {"path": untouched, "cutoff": task.cutoff, "normalize": task.scaling.scales, **names}
-
-
-def run_llama(
-    experiment: Experiment, model: Selector, plan: Plan, seed: int, untouched: str | None = None
-) -> LlamaRun:
-    task, values = experiment.task, _llamas_input(experiment, untouched)
-    if isinstance(model, Baseline):
-        free = task.with_steps(())
-        values |= {"performance": free.performance, "success": free.success == 1}
-    if plan.get("joint") and task.algorithm_features is not None:
-        values["algorithm_features"] = task.algorithm_features.to_numpy()
-    reply = call_r("llama_run", task=values, plan=plan, seed=seed)
-    return LlamaRun(**{**reply, "seconds": float(reply["seconds"][0])})
+from asel.task import Experiment, Task
 
 
 def _untouched_file(scenario: ScenarioLike, experiment: Experiment, settings: Settings) -> str | None:
@@ -116,97 +60,33 @@ def _untouched_file(scenario: ScenarioLike, experiment: Experiment, settings: Se
     return str(Path(scenario).absolute())
 
 
-def _llama_runs(
-    experiment: Experiment,
-    evaluations: Iterable[Evaluation],
-    reseed: int,
-    run: Executor,
-    untouched: str | None,
-) -> dict[str, Reply]:
-    """A counterpart and its original share one run."""
-    task = experiment.task
-    plans = {each.label: (each.model, llama_plan(each.model, task, reseed)) for each in evaluations}
-    jobs = {
-        repr(plan): model_jobs(run_llama, experiment, model)(plan, task.seed + 1 + reseed, untouched)
-        for model, plan in plans.values()
-    }
-    replies = {}
-    with progress_bar(len(jobs)) as advance:
-        for key, reply in run(jobs.items()):
-            replies[key] = reply
-            advance("LLAMA, under another seed" if reseed else "LLAMA")
-    return {label: replies[repr(plan)] for label, (_, plan) in plans.items()}
+def _resolved(models: ModelLike | Iterable[ModelLike], suite: str | None, task: Task) -> dict[str, Selector]:
+    named = labelled(models)
+    if not suite and not named:
+        suite = "python"
+    members = suite_models(suite) if suite else ()
+    given = {name: name for name in members if name != "sbs-par10" or task.cutoff} | named
+    return {label: checked(resolve(model), label, task) for label, model in given.items()}
 
 
-def _may_be_random(evaluation: Evaluation, reply: Reply) -> bool:
-    if evaluation.error or reply.error or isinstance(evaluation.model, Baseline):
-        return False
-    ours = np.concatenate(
-        [decision.ranking[:, 0] for decision in evaluation.of_seed(evaluation.experiment.task.seed)]
-    )
-    if known_defect(
-        llama_plan(evaluation.model, evaluation.experiment.task), evaluation.experiment.task, reply
-    ):
-        return False
-    return np.mean(ours == reply.value.picks) < least_share(evaluation.model)
+def _has_part(models: Mapping[str, Selector], kind: type) -> bool:
+    return any(isinstance(part, kind) for model in models.values() for part in all_parts(model))
 
 
-def _judged(
-    evaluation: Evaluation, stages: Any, first: Reply, second: Reply | None
-) -> tuple[dict[str, Any], list[Difference]]:
-    experiment = evaluation.experiment
-    task = experiment.task
-    row: dict[str, Any] = {"scenario": task.name, "model": evaluation.label}
-    plan = llama_plan(evaluation.model, task)
-    defect = known_defect(plan, task, first)
-    if defect and first.error and not evaluation.error:
-        return row | {"verdict": "llama-defect", "note": defect}, []
-    llama_error = first.error or (second.error if second else None)
-    if evaluation.error or llama_error:
-        note = evaluation.error or f"{task.name}, {evaluation.label}, in LLAMA: {llama_error}"
-        return row | {"verdict": "error", "note": note}, []
-    decisions, theirs = evaluation.of_seed(task.seed), first.value
-    verdict = compare_with_llama(
-        experiment, evaluation.model, decisions, stages, theirs, second.value if second else None
-    )
-    row |= {
-        "equal_picks": verdict.equal_picks,
-        "required": verdict.required,
-        "llama_self_agreement": verdict.self_agreement,
-        "asel_par10": prediction_rows(experiment, evaluation.label, task.seed, decisions)["par10"].mean(),
-        "llama_par10": np.nan if theirs.par10 is None else theirs.par10.mean(),
-        "asel_seconds": sum(decision.seconds for decision in decisions),
-        "llama_seconds": theirs.seconds,
-        "verdict": "llama-defect"
-        if defect and verdict.stage == "picks"
-        else "fail"
-        if verdict.stage
-        else "pass",
-        "note": defect or repair_note(plan, theirs),
-        "stage": verdict.stage or ("picks" if verdict.differences else None),
-    }
-    return row, verdict.differences
+def _check_llama_has(models: Mapping[str, Selector], task: Task) -> None:
+    for label, model in models.items():
+        try:
+            llama_plan(model, task)
+        except InputError as error:
+            raise InputError(f"{label}: {error}") from None
 
 
-def _compared(
-    experiment: Experiment, models: dict[str, Selector], run: Executor, untouched: str | None
-) -> Parity:
-    stages = call_r("llama_stages", task=_llamas_input(experiment, untouched))
-    evaluations = cross_validate([(experiment, models)], [experiment.task.seed], run)
-    first = _llama_runs(experiment, evaluations, 0, run, untouched)
-    second = _llama_runs(
-        experiment,
-        [each for each in evaluations if _may_be_random(each, first[each.label])],
-        1,
-        run,
-        untouched,
-    )
-    judged = [_judged(each, stages, first[each.label], second.get(each.label)) for each in evaluations]
-    differences = [(row["model"], *difference) for row, found in judged for difference in found]
-    return Parity(
-        pd.DataFrame([row for row, _ in judged], columns=_COLUMNS),
-        pd.DataFrame(differences, columns=["model", *Difference._fields]),
-    )
+def _llamas_versions(models: Mapping[str, Selector]) -> dict[str, str]:
+    """Refuses if a package is missing."""
+    packages: tuple[str, ...] = ("llama", "mlr")
+    if _has_part(models, WekaLearner):
+        packages += ("RWeka", "RWekajars")
+    return {name: version[0] for name, version in call_r("package_versions", packages=packages).items()}
 
 
 def parity(
@@ -255,40 +135,26 @@ def parity(
     execution = Execution.among(locals())
     check_switches(raw_names=raw_names)
     experiment = experiment_from(scenario, settings)
-    task = experiment.task
+    # This refuses a task that LLAMA cannot take.
     r_task(experiment)
     untouched = _untouched_file(scenario, experiment, settings)
-    named = labelled(models)
-    suite = suite or (None if named else "python")
-    members = [name for name in (suite_models(suite) if suite else ()) if name != "sbs-par10" or task.cutoff]
-    given = {name: name for name in members} | named
-    resolved = {label: checked(resolve(model), label, task) for label, model in given.items()}
-    described = task.feature_table.of_algorithms
-    if described is not None and any(
-        isinstance(part, Joint) for model in resolved.values() for part in all_parts(model)
-    ):
+    resolved = _resolved(models, suite, experiment.task)
+    described = experiment.task.feature_table.of_algorithms
+    if described is not None and _has_part(resolved, Joint):
         # LLAMA drops the algorithms that have no features, so both sides must.
         settings = replace(settings, algorithms=list(described.index))
         experiment = experiment_from(scenario, settings)
-        task = experiment.task
-    for label, model in resolved.items():
-        try:
-            llama_plan(model, task)
-        except InputError as error:
-            raise InputError(f"{label}: {error}") from None
-    needs_weka = any(
-        isinstance(part, WekaLearner) for model in resolved.values() for part in all_parts(model)
-    )
-    found = call_r("package_versions", packages=("llama", "mlr", *["RWeka", "RWekajars"] * needs_weka))
+    _check_llama_has(resolved, experiment.task)
+    versions = _llamas_versions(resolved)
+
     with executor(execution) as run:
         if out is None:
-            return _compared(experiment, resolved, run, untouched)
-        record = run_record("parity", [experiment], settings, raw_names, {}, resolved)
-        record["versions"] |= {name: version[0] for name, version in found.items()}
-        record["settings"] |= {"scenario": task.name, "models": list(resolved)}
+            return compared(experiment, resolved, run, untouched)
+        record = run_record([experiment], settings, resolved, Kind.PARITY)
+        record = replace(
+            record, versions=record.versions | versions, raw_names=bool(raw_names), compared=list(resolved)
+        )
         with claimed(Path(out), record) as folder:
-            result = _compared(experiment, resolved, run, untouched)
-            write_text(Path(out) / "parity.csv", to_csv(result.table, raw_names))
-            write_text(Path(out) / "differences.csv", to_csv(result.differences, raw_names))
-            write_record(Path(out), {**folder.record, "finished": True})
+            result = compared(experiment, resolved, run, untouched)
+            folder.write_parity(result.table, result.differences)
     return result

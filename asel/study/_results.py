@@ -1,18 +1,19 @@
 """The `Results` type, and how evaluations become one."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
-from typing import Any, TypeVar
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Self, TypeVar
 
 import numpy as np
 import pandas as pd
 
 from asel.common import Settings, warn
 from asel.scenario import folder_count
-from asel.selectors import SingleBest, VirtualBest
+from asel.selectors import Baseline, Selector, SingleBest, VirtualBest, versions
 from asel.study._averages import averaged, averaging_caution, gap_closed
 from asel.study._loop import Evaluation, baseline_decisions
 from asel.study._predictions import PREDICTION_COLUMNS, prediction_rows
+from asel.study._record import Kind, RunRecord, ScenarioFacts
 from asel.task import METRICS, PAR_FACTOR, Experiment, Task
 
 Numbers = TypeVar("Numbers", np.ndarray, pd.Series)
@@ -30,8 +31,11 @@ class Results:
     predictions: pd.DataFrame
     # The predictions of the two ends of the gap, as the models vbs and sbs.
     baselines: pd.DataFrame
-    record: dict[str, Any]
+    record: RunRecord
     left_out: dict[str, str] = field(default_factory=dict)
+
+    def with_warnings(self, warnings: Iterable[str]) -> Self:
+        return replace(self, record=replace(self.record, warnings=list(dict.fromkeys(warnings))))
 
     def __repr__(self) -> str:
         return self.table.to_string(index=False, na_rep="")
@@ -54,28 +58,48 @@ def _test_means(experiment: Experiment, table: np.ndarray, average: str) -> np.n
     return np.vstack(folds).mean(axis=0)
 
 
-def scenario_record(experiment: Experiment, average: str) -> dict[str, Any]:
+def _facts(experiment: Experiment, average: str) -> ScenarioFacts:
     task = experiment.task
     algorithm_scores = {}
     for metric in (judged_metric(task), "success"):
-        algorithm_scores[metric] = _test_means(
-            experiment, getattr(task.free_outcome, metric), average
-        ).tolist()
-    return {
-        "hash": experiment.digest,
-        "instances": len(experiment.scored_rows),
-        "algorithms": list(task.algorithms),
-        "features": len(task.columns),
-        "steps": list(task.steps),
-        "cutoff": task.cutoff,
-        "maximize": task.maximize,
-        "from_r": experiment.from_r,
-        "metric": judged_metric(task),
-        "measure": experiment.measure,
-        "is_runtime": task.objective.is_runtime,
-        "algorithm_scores": algorithm_scores,
-        "folders": folder_count(task.instances),
-    }
+        by_instance = getattr(task.free_outcome, metric)
+        algorithm_scores[metric] = _test_means(experiment, by_instance, average).tolist()
+    return ScenarioFacts(
+        hash=experiment.digest,
+        instances=len(experiment.scored_rows),
+        algorithms=list(task.algorithms),
+        features=len(task.columns),
+        steps=list(task.steps),
+        cutoff=task.cutoff,
+        maximize=task.maximize,
+        from_r=experiment.from_r,
+        metric=judged_metric(task),
+        measure=experiment.measure,
+        is_runtime=task.objective.is_runtime,
+        algorithm_scores=algorithm_scores,
+        folders=folder_count(task.instances),
+    )
+
+
+def run_record(
+    experiments: Sequence[Experiment],
+    settings: Settings,
+    models: Mapping[str, Selector],
+    kind: Kind = Kind.RUN,
+) -> RunRecord:
+    """What every kind of run records. One that is stored adds the models' hashes."""
+    roles = {}
+    for label, model in models.items():
+        if isinstance(model, Baseline):
+            roles[label] = "vbs" if isinstance(model, VirtualBest) else "sbs"
+    return RunRecord(
+        kind=kind,
+        settings=settings.recorded(),
+        scenarios={experiment.name: _facts(experiment, settings.average) for experiment in experiments},
+        models={},
+        roles=roles,
+        versions=versions(*models.values()),
+    )
 
 
 def _gap_ends(experiment: Experiment, seed: int) -> pd.DataFrame:
@@ -142,7 +166,7 @@ def _result_table(rows: Sequence[dict[str, object]]) -> pd.DataFrame:
     return table.reindex(columns=[*RESULT_COLUMNS, *added]).astype({"error": object})
 
 
-def results_of(evaluations: Sequence[Evaluation], settings: Settings, record: dict[str, Any]) -> Results:
+def results_of(evaluations: Sequence[Evaluation], settings: Settings, record: RunRecord) -> Results:
     experiments = dict.fromkeys(evaluation.experiment for evaluation in evaluations)
     ends = {experiment: _gap_ends(experiment, settings.seed) for experiment in experiments}
 

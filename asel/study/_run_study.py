@@ -3,13 +3,11 @@
 import sys
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Any
 
 from asel.common import (
     InputError,
     PathLike,
     Scheduler,
-    Settings,
     check_switches,
     listing,
     warn,
@@ -18,25 +16,39 @@ from asel.models import ModelLike
 from asel.study._benchmark import benchmark
 from asel.study._results import Results
 from asel.study._sources import open_scenario
-from asel.study._study_file import read_study
+from asel.study._study_file import TEST_HASH, UNWRITTEN_SPLIT, StudyFile, read_study_file
 
 
-def _check_hashes(path: Path, study: Mapping[str, Any]) -> None:
-    hashes = study.get("hashes", {})
-    sources = filter(None, [*study["scenarios"], study["test"]]) if hashes else ()
+def _check_hashes(path: Path, study: StudyFile) -> None:
+    if not study.hashes:
+        return
     found = {}
-    for source in sources:
-        scenario = open_scenario(source, study.get("cutoff"))
-        found["test" if source is study["test"] else scenario.name] = (source, scenario.data_hash)
+    for source in study.scenarios:
+        scenario = open_scenario(source, study.settings.cutoff)
+        found[scenario.name] = (source, scenario.data_hash)
+    if study.test:
+        found[TEST_HASH] = (study.test, open_scenario(study.test, study.settings.cutoff).data_hash)
+
     # A folder that was renamed must still hold the data of the name that is gone.
-    gone = {name: value for name, value in hashes.items() if name not in found}
+    gone = {name: value for name, value in study.hashes.items() if name not in found}
     for name, (source, data_hash) in found.items():
-        expected = {name: hashes[name]} if name in hashes else gone
+        expected = {name: study.hashes[name]} if name in study.hashes else gone
         if expected and data_hash not in expected.values():
             raise InputError(
                 f"The data of {name} in {source} differs from that of {path}. To run on it all the same, "
                 f"remove the line of {listing(expected)} under [hashes]."
             )
+
+
+def _check_unwritten(path: Path, study: StudyFile, models: Mapping[str, ModelLike]) -> None:
+    has_nothing_to_run = not models and not study.suites
+    for what, reason in study.unwritten.items():
+        if what == UNWRITTEN_SPLIT or has_nothing_to_run:
+            raise InputError(
+                f"{path} cannot be run without {what}, which could not be written down. {reason}"
+            )
+        if what not in models:
+            warn(f"{what} is left out, since it could not be written down. {reason}")
 
 
 def run_study(
@@ -71,30 +83,24 @@ def run_study(
     """
     check_switches(raw_names=raw_names)
     path = Path(path)
-    study = read_study(path)
+    study = read_study_file(path)
     # So that the user's modules are found beside the file, as they are in the working directory.
-    if str(path.parent.absolute()) not in sys.path:
-        sys.path.append(str(path.parent.absolute()))
-    given = {**study.get("models", {}), **(models or {})}
-    for label, reason in study.get("unwritten", {}).items():
-        if label == "the split" or not (given or study.get("suite")):
-            raise InputError(
-                f"{path} cannot be run without {label}, which could not be written down. {reason}"
-            )
-        if label not in given:
-            warn(f"{label} is left out, since it could not be written down. {reason}")
+    home = str(path.parent.absolute())
+    if home not in sys.path:
+        sys.path.append(home)
+    given = {**study.models, **(models or {})}
+    _check_unwritten(path, study, given)
     _check_hashes(path, study)
-    keywords = {
-        name: value for name, value in study.items() if name in vars(Settings()) or name in ("suite", "test")
-    }
     return benchmark(
-        study["scenarios"],
+        study.scenarios,
         given,
+        suite=study.suites,
+        test=study.test,
         out=out,
         redo=redo,
         raw_names=raw_names,
-        **keywords,
         jobs=jobs,
         scheduler=scheduler,
         timeout=timeout,
+        **vars(study.settings),
     )

@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -22,94 +22,107 @@ from asel.common import (
     listing,
 )
 from asel.importing import Sheet, TableLike
-from asel.models import Fingerprint, name_hash
+from asel.models import name_hash
 from asel.runtime import Decision, Presolvers, pick_as_json
 from asel.scenario import Split
 from asel.selectors import Selector
-from asel.study._benchmark import run_record
 from asel.study._loop import Evaluation
 from asel.study._picks import picks_sheet, picks_table, schedules_in, without_idle_schedules
-from asel.study._results import Results, results_of
+from asel.study._record import ModelRecord
+from asel.study._results import Results, results_of, run_record
 from asel.study._sources import ScenarioLike, experiment_from
-from asel.study.folder._folder import PICKS_ON, claimed
+from asel.study.folder._folder import claimed
 from asel.task import Experiment, Task
 
 
-def _plan(sheet: Sheet, rows: pd.DataFrame, task: Task) -> tuple[tuple[str, ...], Presolvers]:
-    for key in rows.columns.intersection(["steps", "presolvers"]):
-        for line in rows.index[rows[key] != rows[key].iloc[0]]:
-            raise sheet.error(
-                line, f"the {key} must be the same throughout a fold, as they precede the features."
-            )
-    first = rows.iloc[0]
-    try:
-        steps = task.with_steps(json.loads(first["steps"])).steps if "steps" in rows else task.steps
-        presolvers = tuple(
-            (name, float(seconds)) for name, seconds in json.loads(first.get("presolvers", "[]"))
-        )
-        if not all(
-            task.cutoff and name in task.algorithms and 0 < time < np.inf for name, time in presolvers
-        ):
+def _presolvers(text: str, task: Task) -> Presolvers:
+    presolvers = tuple((name, float(seconds)) for name, seconds in json.loads(text))
+    for name, seconds in presolvers:
+        if not (task.cutoff and name in task.algorithms and 0 < seconds < np.inf):
             raise ValueError(
                 "a presolver needs a known algorithm, a positive time and a scenario with a cutoff"
             )
+    return presolvers
+
+
+def _plan(sheet: Sheet, rows: pd.DataFrame, task: Task) -> tuple[tuple[str, ...], Presolvers]:
+    """The steps and presolvers of one fold."""
+    first = rows.iloc[0]
+    for key in rows.columns.intersection(["steps", "presolvers"]):
+        differing = rows.index[rows[key] != first[key]]
+        if len(differing):
+            raise sheet.error(
+                differing[0], f"the {key} must be the same throughout a fold, as they precede the features."
+            )
+    try:
+        steps = task.with_steps(json.loads(first["steps"])).steps if "steps" in rows else task.steps
+        return steps, _presolvers(first.get("presolvers", "[]"), task)
     except (ValueError, TypeError, RecursionError) as error:
         raise sheet.error(
             rows.index[0], f"steps and presolvers are JSON lists, as in predictions.csv: {error}"
         ) from None
-    return steps, presolvers
 
 
-def _decision(sheet: Sheet, rows: pd.DataFrame, experiment: Experiment, split: Split) -> Decision:
-    task = experiment.task
-    if "repetition" in rows and len({each.repetition for each in experiment.splits}) > 1:
+def _tested_in(experiment: Experiment, repetition: int) -> set[str]:
+    tested: set[str] = set()
+    for split in experiment.splits:
+        if split.repetition == repetition:
+            tested.update(experiment.task.instances[split.test])
+    return tested
+
+
+def _rows_of_fold(sheet: Sheet, rows: pd.DataFrame, experiment: Experiment, split: Split) -> pd.DataFrame:
+    """One for each test instance, in the split's order."""
+    is_repeated = len({each.repetition for each in experiment.splits}) > 1
+    if is_repeated and "repetition" in rows:
         rows = rows[rows["repetition"] == split.repetition]
-    wanted = task.instances[split.test]
-    if absent := set(wanted) - set(rows["id"]):
-        tested = {
-            name
-            for each in experiment.splits
-            if each.repetition == split.repetition
-            for name in task.instances[each.test]
-        }
-        raise InputError(
-            f"{sheet.source} has no pick for {listing(sorted(absent | (tested - set(rows['id']))))}."
-        )
+    wanted = experiment.task.instances[split.test]
+    picked = set(rows["id"])
+    if not picked.issuperset(wanted):
+        absent = _tested_in(experiment, split.repetition) - picked
+        raise InputError(f"{sheet.source} has no pick for {listing(sorted(absent))}.")
+
     rows = rows[rows["id"].isin(wanted)]
     if not rows["id"].is_unique:
         raise InputError(f"{sheet.source} has several repetitions, but the scenario has one.")
-    for line in rows.index[rows["fold"] != split.fold] if "fold" in rows else ():
-        raise sheet.error(
-            line, f"the scenario tests this instance in {split}. Were the picks made on other folds?"
-        )
-    rows = rows.iloc[pd.Index(rows["id"]).get_indexer(wanted)]
+    if "fold" in rows:
+        strays = rows.index[rows["fold"] != split.fold]
+        if len(strays):
+            raise sheet.error(
+                strays[0], f"the scenario tests this instance in {split}. Were the picks made on other folds?"
+            )
+    return rows.iloc[pd.Index(rows["id"]).get_indexer(wanted)]
+
+
+def _decision(sheet: Sheet, rows: pd.DataFrame, task: Task) -> Decision:
     picks = rows["algorithm"].map(task.algorithms.index).to_numpy(dtype=np.int16)
     schedules = schedules_in(sheet, rows, task) if "schedule" in rows else None
-    return Decision(picks[:, None], *_plan(sheet, rows, task), seconds=np.nan, schedules=schedules)
+    steps, presolvers = _plan(sheet, rows, task)
+    return Decision(picks[:, None], steps, presolvers, seconds=np.nan, schedules=schedules)
 
 
-def _evaluations(
-    sheet: Sheet, table: pd.DataFrame, experiment: Experiment, seeds: range
-) -> Iterator[Evaluation]:
-    for label, rows in table.groupby("model", sort=False):
-        rows = without_idle_schedules(sheet, rows, experiment.task)
-        runs = [part for _, part in rows.groupby("seed")] if "seed" in rows else [rows]
-        if len(runs) not in (1, len(seeds)):
-            raise InputError(
-                f"{sheet.source} has {len(runs)} seeds of {label}. Give {Option('seeds', len(runs))}."
-            )
-        decisions = {
-            (seed, number): _decision(sheet, runs[position % len(runs)], experiment, split)
-            for position, seed in enumerate(seeds)
-            for number, split in enumerate(experiment.splits)
-        }
-        yield Evaluation(experiment, label, Selector(), decisions)
+def _evaluation(
+    sheet: Sheet, label: str, rows: pd.DataFrame, experiment: Experiment, seeds: range
+) -> Evaluation:
+    rows = without_idle_schedules(sheet, rows, experiment.task)
+    by_seed = [part for _, part in rows.groupby("seed")] if "seed" in rows else [rows]
+    if len(by_seed) == 1:
+        by_seed *= len(seeds)
+    if len(by_seed) != len(seeds):
+        raise InputError(
+            f"{sheet.source} has {len(by_seed)} seeds of {label}. Give {Option('seeds', len(by_seed))}."
+        )
+
+    evaluation = Evaluation(experiment, label, Selector())
+    for seed, rows_of_seed in zip(seeds, by_seed, strict=True):
+        for number, split in enumerate(experiment.splits):
+            fold = _rows_of_fold(sheet, rows_of_seed, experiment, split)
+            evaluation.decisions[seed, number] = _decision(sheet, fold, experiment.task)
+    return evaluation
 
 
-def _fingerprint(rows: pd.DataFrame, task: Task) -> Fingerprint:
-    picks = name_hash(rows.sort_values(list(rows)).to_csv(index=False))
-    # The first entry keeps a model of asel's own from taking the label.
-    return Fingerprint({"the parameters": "scored picks", PICKS_ON + task.name: picks})
+def _picks_hash(rows: pd.DataFrame) -> str:
+    return name_hash(rows.sort_values(list(rows)).to_csv(index=False))
 
 
 def _roles(results: Results) -> dict[str, str]:
@@ -186,11 +199,15 @@ def score(
     sheet = picks_sheet(picks, task, how)
     default_name = Path(picks).stem if isinstance(picks, str | os.PathLike) else "picks"
     table = picks_table(sheet, task, name or default_name, id_column)
-    fingerprints = {label: _fingerprint(rows, task) for label, rows in table.groupby("model")}
-    record = run_record("run", [experiment], settings, raw_names, fingerprints, {})
-    results = results_of(list(_evaluations(sheet, table, experiment, settings.all_seeds)), settings, record)
-    record["roles"] = _roles(results)
+
+    evaluations, hashes = [], {}
+    for label, rows in table.groupby("model", sort=False):
+        evaluations.append(_evaluation(sheet, label, rows, experiment, settings.all_seeds))
+        hashes[label] = ModelRecord(picks={task.name: _picks_hash(rows)})
+    results = results_of(evaluations, settings, run_record([experiment], settings, {}))
+    record = replace(results.record, models=hashes, roles=_roles(results), raw_names=bool(raw_names))
+    results = replace(results, record=record)
     if out is not None:
-        with claimed(Path(out), record, list(fingerprints) if redo else ()) as folder:
+        with claimed(Path(out), record, list(hashes) if redo else ()) as folder:
             folder.write(results)
     return results

@@ -2,6 +2,7 @@
 
 import os
 from pathlib import Path
+from typing import NamedTuple
 
 from asel.common import InputError, Option, PathLike, Settings
 from asel.llama import read_llama
@@ -10,6 +11,13 @@ from asel.selectors import Selector, check_model
 from asel.task import Experiment, Task, make_experiment
 
 ScenarioLike = Scenario | PathLike
+
+
+class Opened(NamedTuple):
+    """A scenario, with the way in which the user gave it."""
+
+    source: ScenarioLike
+    scenario: Scenario
 
 
 def open_scenario(source: ScenarioLike, cutoff: float | None = None) -> Scenario:

@@ -1,11 +1,9 @@
 """`asel.tune`."""
 
-import json
 from collections.abc import Mapping
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 
@@ -21,23 +19,20 @@ from asel.common import (
     check_switches,
     noted_warnings,
     parse_options,
-    to_csv,
     warn,
-    write_text,
 )
 from asel.jobs import executor
-from asel.models import ModelLike, fingerprint, label_of, resolve
+from asel.models import Fingerprint, ModelLike, fingerprint, label_of, resolve
 from asel.selectors import Selector
-from asel.study._benchmark import run_record
 from asel.study._loop import cross_validate
 from asel.study._nested import search_folds
-from asel.study._results import Results, results_of
-from asel.study._sources import ScenarioLike, checked, experiment_from, open_scenario
-from asel.study._study_file import write_study
-from asel.study._study_record import study_record
-from asel.study.folder._folder import RunFolder, claimed
+from asel.study._record import Kind, ModelRecord, SearchRecord
+from asel.study._results import Results, results_of, run_record
+from asel.study._sources import Opened, ScenarioLike, checked, experiment_from, open_scenario
+from asel.study.folder._folder import claimed
+from asel.study.folder._study import study_of, write_study
 from asel.study.folder._work import StoredWork
-from asel.tuning import Tuned, is_plain, with_models
+from asel.tuning import Space, Tuned, is_plain, with_models
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -64,14 +59,22 @@ class Tuning:
         return repr(self.results)
 
 
-def _write(folder: RunFolder, results: Results, table: pd.DataFrame, trials: int) -> None:
-    """The folder keeps the trials of its longest search, unless those were of the model before a change."""
-    if folder.outdated:
-        folder.forget_results()
-    if folder.outdated or trials >= folder.record.get("trials", 0):
-        folder.record["trials"] = trials
-        write_text(folder.path / "trials.csv", to_csv(table, folder.record["settings"]["raw_names"]))
-    folder.write(results)
+def _tuned_label(label: str, trials: int, **options: object) -> str:
+    """The model's name, with the options of the search that are not at their defaults."""
+    defaults = Tuned(Selector())
+    shown = [f"trials={trials}"]
+    for name, value in options.items():
+        if value != getattr(defaults, name):
+            shown.append(f"{name}={value!r}")
+    return f"tuned({', '.join(shown)}):{label}"
+
+
+def _fingerprint(given: ModelLike, model: Selector, space: Space) -> Fingerprint:
+    """Objects among the choices are code and settings on which the trials depend too."""
+    objects = []
+    for dimension in space.values():
+        objects += [choice for choice in dimension.choices or () if not is_plain(choice)]
+    return fingerprint(given, Tuned(model, space={"": objects}) if objects else model)
 
 
 def tune(
@@ -79,7 +82,7 @@ def tune(
     model: ModelLike,
     trials: int = 30,
     *,
-    space: Mapping[str, Any] | str | None = None,
+    space: Mapping[str, object] | str | None = None,
     sampler: str = "random",
     inner_folds: int = 3,
     out: PathLike | None = None,
@@ -143,21 +146,18 @@ def tune(
     space = parse_options(space) if isinstance(space, str) else space
     tuned = Tuned(plain, trials, with_models(space, resolve), sampler, inner_folds)
     checked(tuned, label, task)
-    given = {"inner_folds": inner_folds, "sampler": sampler, "space": space}
-    changed = "".join(
-        f", {name}={value!r}" for name, value in given.items() if value != getattr(Tuned(plain), name)
-    )
+    tuned_label = _tuned_label(label, trials, inner_folds=inner_folds, sampler=sampler, space=space)
+
     dimensions = tuned.dimensions(task)
-    # Objects among the choices are code and settings on which the trials depend too.
-    objects = [
-        choice for each in dimensions.values() for choice in each.choices or () if not is_plain(choice)
-    ]
-    identity = fingerprint(model, Tuned(plain, space={"": objects}) if objects else plain)
-    record = run_record("tune", [experiment], settings, raw_names, {label: identity}, {label: plain})
-    recorded_space = json.loads(
-        json.dumps({name: vars(each) for name, each in dimensions.items()}, default=repr)
+    identity = _fingerprint(model, plain, dimensions)
+    record = replace(
+        run_record([experiment], settings, {label: plain}, Kind.TUNE),
+        models={label: ModelRecord.of(model, identity)},
+        raw_names=bool(raw_names),
+        search=SearchRecord.of(label, inner_folds, sampler, dimensions),
+        trials=trials,
     )
-    record["settings"] |= {"scenario": task.name, "model": label, **given, "space": recorded_space}
+
     folder = work = None
     with ExitStack() as stack:
         heard = stack.enter_context(noted_warnings())
@@ -167,18 +167,16 @@ def tune(
             work = StoredWork(folder.path, experiment, label, plain, identity)
             work.open(redo)
         searched, table = search_folds(tuned.search(experiment), settings.all_seeds, run, work)
-        models = {f"tuned(trials={trials}{changed}):{label}": searched, label: plain}
         # Not stored: a trial that failed before may succeed now, and change what a fold chose.
-        evaluations = cross_validate([(experiment, models)], settings.all_seeds, run)
+        plan = [(experiment, {tuned_label: searched, label: plain})]
+        evaluations = cross_validate(plan, settings.all_seeds, run)
         searched.add_search_time(evaluations[0])
-        results = results_of(evaluations, settings, record)
-        record["warnings"] = list(dict.fromkeys(heard))
+        results = results_of(evaluations, settings, record).with_warnings(heard)
         if folder:
-            repeating = dict(zip(models, [tuned, model], strict=True))
-            write_study(
-                folder, [experiment], settings, study_record(folder.path, [(scenario, opened)], repeating)
-            )
-            _write(folder, results, table, trials)
+            study = study_of(folder.path, [Opened(scenario, opened)], {tuned_label: tuned, label: model})
+            write_study(folder, [experiment], settings, study)
+            folder.write_search(results, table)
+
     for error in results.table["error"].dropna():
         warn(error)
     return Tuning(results, table, tuned)

@@ -1,5 +1,7 @@
 from ._search import Place as Place
 from ._search import Search as Search
+from ._space import Dimension as Dimension
+from ._space import Space as Space
 from ._space import is_plain as is_plain
 from ._space import with_models as with_models
 from ._trials import Trial as Trial

@@ -1,5 +1,7 @@
 """The interval, the verdict, the marks and the sentences of a report agree."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -19,7 +21,7 @@ def heavy_tailed(seed, groups=None):
     ends = pd.DataFrame({"vbs": 0.0, "sbs": table["single"]})
     weights = pd.Series(rng.uniform(1, 2, 60))
     families = groups and pd.Series(np.arange(60) % groups)
-    facts = {"maximize": False, "metric": "performance"}
+    facts = SimpleNamespace(maximize=False, metric="performance")
     return Losses(
         facts, table, ends, weights / weights.sum(), families, {"single": "sbs", "most often": "sbs"}
     )

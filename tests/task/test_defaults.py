@@ -32,7 +32,7 @@ def test_test_rows_reach_training_only_on_request(outlier, options, shown):
 @pytest.mark.parametrize(("options", "recorded"), [({}, "all"), ({"impute": "train"}, "train")])
 def test_the_suite_of_2014_follows_its_protocol(small, monkeypatch, options, recorded):
     monkeypatch.setitem(asel.models.SUITES, "aslib-2014", ("vbs",))
-    assert asel.benchmark(small, suite="aslib-2014", **options).record["settings"]["impute"] == recorded
+    assert asel.benchmark(small, suite="aslib-2014", **options).record.settings.impute == recorded
 
 
 def test_a_study_file_says_which_it_was_and_one_that_does_not_keeps_its_numbers(tmp_path):

@@ -1,80 +1,52 @@
 """An output folder with one writer, which holds the results of one experiment."""
 
-import json
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
-from asel.common import InputError, Option, Settings, listing, locked, warn, writing
-from asel.selectors import version_changes
+import pandas as pd
+
+from asel.common import InputError, Option, listing, locked, warn, writing
+from asel.study._record import Kind, ModelRecord, RunRecord, Study, WrittenFile
 from asel.study._results import Results
-from asel.study.folder._record import RECORD, read_record, write_record
-from asel.study.folder._store import sound_results, without_rows, write_results
-
-Record = dict[str, Any]
-# Scored picks are defined scenario by scenario, under names that begin so.
-PICKS_ON = "the picks on "
-
-
-def _training_of(record: Record) -> dict[str, str]:
-    return {name: facts["trained_on"] for name, facts in record["scenarios"].items() if "trained_on" in facts}
-
-
-def _differences(old: Record, new: Record) -> list[str]:
-    if old["kind"] != new["kind"]:
-        return [f"it was made by `asel {old['kind']}`"]
-    # An option that came later had its default.
-    settings = vars(Settings()) | old["settings"]
-    # These matter only through the tasks, whose hashes are compared below. They may be given in several forms.
-    in_hashes = ["encoding", "groups"] if settings["groups"] and new["settings"]["groups"] else ["encoding"]
-    changed = [
-        name
-        for name, value in new["settings"].items()
-        if settings.get(name) != value and name not in in_hashes
-    ]
-    if changed:
-        return [f"it has {name}={settings.get(name)!r}, not {new['settings'][name]!r}" for name in changed]
-    if _training_of(old) != _training_of(new):
-        return [f"a run with {Option('test')} needs a folder of its own"]
-    differences = [
-        f"it was made with {change}" for change in version_changes(old["versions"], new["versions"])
-    ]
-    for name, scenario in new["scenarios"].items():
-        if old["scenarios"].get(name, scenario)["hash"] != scenario["hash"]:
-            differences.append(f"the data of {name} has changed")
-    return differences
-
-
-def _changed(old: dict[str, str], new: dict[str, str]) -> list[str]:
-    return [name for name, digest in new.items() if old.get(name, digest) != digest]
+from asel.study.folder._changes import definition_changes, input_changes, pick_changes, run_differences
+from asel.study.folder._run_json import RECORD, read_record, write_record
+from asel.study.folder._store import (
+    DIFFERENCES,
+    PARITY,
+    TRIALS,
+    sound_results,
+    without_rows,
+    write_results,
+    write_table,
+)
 
 
 class RunFolder:
     """A folder while a run holds it. `record` describes its old and new results together."""
 
-    def __init__(self, path: Path, record: Record, redo: Collection[str]) -> None:
+    def __init__(self, path: Path, record: RunRecord, redo: Collection[str]) -> None:
         self.path = path
         self.record = record
-        self.outdated: list[str] = []
         self._earlier: Results | None = None
-        old = read_record(path) if (path / RECORD).exists() else None
-        if old is not None:
-            self._earlier = sound_results(path, old)
-        if old is None or not self._holds_anything():
-            self._earlier = None
-            self.record["study_file"] = old.get("study_file", {}) if old else {}
-            write_record(path, {**record, "finished": False})
+        self._has_outdated_model = False
+        if not (path / RECORD).exists():
+            write_record(path, record)
             return
-        differences = _differences(old, record)
-        if differences:
-            raise InputError(
-                f"{path} holds another run: {listing(differences)}. Repeat its options, or choose another folder."
-            )
-        self._join(old, redo)
-        # Until the new results are written, the record must describe the models of the old ones.
-        unchanged = {key: self.record[key] | old[key] for key in ("models", "roles")}
-        write_record(path, {**self.record, **unchanged, "finished": False})
+
+        old = read_record(path)
+        self._earlier = sound_results(path, old)
+        if self._holds_anything():
+            self._join(old, redo)
+        else:
+            self._earlier = None
+            self.record = replace(record, study_file=old.study_file)
+            write_record(path, self.record)
+
+    def _holds_anything(self) -> bool:
+        has_results = self._earlier is not None and self._earlier.table["error"].isna().any()
+        return has_results or (self.path / PARITY).exists() or any(self.path.glob("work/*"))
 
     def _scenarios_of(self, label: str) -> list[str]:
         """Those on which the folder has a result of this model."""
@@ -83,79 +55,103 @@ class RunFolder:
         table = self._earlier.table
         return table.loc[(table["model"] == label) & table["error"].isna(), "scenario"].tolist()
 
-    def _holds_anything(self) -> bool:
-        has_results = self._earlier is not None and self._earlier.table["error"].isna().any()
-        return has_results or (self.path / "parity.csv").exists() or any(self.path.glob("work/*"))
-
-    def _join(self, old: Record, redo: Collection[str]) -> None:
+    def _join(self, old: RunRecord, redo: Collection[str]) -> None:
         new = self.record
-        models = dict(old["models"])
-        for label, model in new["models"].items():
-            before = old["models"].get(label, model)
-            if not self._scenarios_of(label):
-                self._replace(label)
-            elif label in redo:
-                self._check_none_left_behind(label, before, model)
-                self._replace(label)
-            else:
-                self._check_same_model(label, before, model)
-            models[label] = model
-            if self._scenarios_of(label):
-                models[label] = {**model, "definition": before["definition"] | model["definition"]}
-        roles = {label: role for label, role in old["roles"].items() if label not in new["models"]}
-        self.record = old | new | {key: old[key] | new[key] for key in ("scenarios", "versions")}
-        self.record |= {"models": models, "roles": roles | new["roles"]}
+        differences = run_differences(old, new)
+        if differences:
+            raise InputError(
+                f"{self.path} holds another run: {listing(differences)}. Repeat its options, or choose another folder."
+            )
 
-    def _elsewhere(self, label: str) -> list[str]:
-        return [name for name in self._scenarios_of(label) if name not in self.record["scenarios"]]
+        models = dict(old.models)
+        for label, now in new.models.items():
+            models[label] = self._admitted(label, old.models.get(label, now), now, label in redo)
+        kept_roles = {label: role for label, role in old.roles.items() if label not in new.models}
+        self.record = replace(
+            old,
+            settings=new.settings,
+            scenarios=old.scenarios | new.scenarios,
+            versions=old.versions | new.versions,
+            models=models,
+            roles=kept_roles | new.roles,
+            finished=False,
+        )
+        # Until the new results are written, the file must describe the models of the old ones.
+        meanwhile = replace(self.record, models=models | old.models, roles=self.record.roles | old.roles)
+        write_record(self.path, meanwhile)
 
-    def _replace(self, label: str) -> None:
+    def _admitted(self, label: str, before: ModelRecord, now: ModelRecord, redo: bool) -> ModelRecord:
+        """Refuses a model that would mix with another's results. Gives the label's record from now on."""
+        if not self._scenarios_of(label):
+            self._drop_results(label)
+        elif redo:
+            self._check_none_left_behind(label, before, now)
+            self._drop_results(label)
+        else:
+            self._check_same_model(label, before, now)
+
+        if not self._scenarios_of(label):
+            return now
+        picks = None if now.picks is None else (before.picks or {}) | now.picks
+        return replace(now, definition=before.definition | now.definition, picks=picks)
+
+    def _drop_results(self, label: str) -> None:
         """On this run's scenarios alone."""
-        self.outdated.append(label)
+        self._has_outdated_model = True
         if self._earlier is not None:
-            self._earlier = without_rows(self._earlier, [(name, label) for name in self.record["scenarios"]])
+            self._earlier = without_rows(self._earlier, [(name, label) for name in self.record.scenarios])
 
-    def _check_none_left_behind(self, label: str, before: Record, now: Record) -> None:
+    def _check_none_left_behind(self, label: str, before: ModelRecord, now: ModelRecord) -> None:
         """One label must not stand for the old model on some scenarios and the new one on others."""
-        changed = [name for part in ("definition", "inputs") for name in _changed(before[part], now[part])]
-        changed = [name for name in changed if not name.startswith(PICKS_ON)]
-        elsewhere = self._elsewhere(label)
+        changed = definition_changes(before, now) + input_changes(before, now)
+        elsewhere = [name for name in self._scenarios_of(label) if name not in self.record.scenarios]
         if changed and elsewhere:
             raise InputError(
                 f"{self.path} has results of {label} on {listing(elsewhere)} from before {listing(changed)} changed. "
                 "Run those scenarios too, give the model another label, or choose another folder."
             )
 
-    def _check_same_model(self, label: str, before: Record, now: Record) -> None:
-        changed = _changed(before["definition"], now["definition"])
+    def _check_same_model(self, label: str, before: ModelRecord, now: ModelRecord) -> None:
+        changed = definition_changes(before, now) + pick_changes(before, now)
         if changed:
-            is_alone = self.record["kind"] == "tune" or now["definition"]["the parameters"] == "scored picks"
-            flag = Option("redo", True if is_alone else label)
+            redo_is_a_switch = self.record.kind == Kind.TUNE or now.picks is not None
+            flag = Option("redo", True if redo_is_a_switch else label)
             raise InputError(
                 f"{self.path} holds another run: its {label} is a different model, since {listing(changed)} changed. "
                 f"Replace that model's results with {flag}, give it another label, or choose another folder."
             )
-        changed = _changed(before["inputs"], now["inputs"])
+        changed = input_changes(before, now)
         if changed:
             self._check_none_left_behind(label, before, now)
-            self.outdated.append(label)
+            self._has_outdated_model = True
             warn(f"{label} is computed afresh, since {listing(changed)} changed.")
 
-    def note(self, key: str) -> None:
-        """Store one entry of the record ahead of the results."""
-        write_record(self.path, read_record(self.path) | {key: self.record[key]})
-
-    def forget_results(self) -> None:
-        self._earlier = None
+    def note_study(self, study: Study, file: WrittenFile) -> None:
+        self.record = replace(self.record, study=study, study_file=file)
+        # A run that is stopped now must still know the file as its own.
+        write_record(self.path, replace(read_record(self.path), study_file=file))
 
     def write(self, results: Results) -> None:
-        heard = [*self.record.get("warnings", ()), *results.record.get("warnings", ())]
-        self.record["warnings"] = list(dict.fromkeys(heard))
-        write_results(self.path, results, self._earlier, self.record)
+        warnings = dict.fromkeys([*self.record.warnings, *results.record.warnings])
+        write_results(self.path, results, self._earlier, replace(self.record, warnings=list(warnings)))
+
+    def write_search(self, results: Results, trials: pd.DataFrame) -> None:
+        """The folder keeps the trials of its longest search, unless those were of the model before a change."""
+        if self._has_outdated_model:
+            self._earlier = None
+        if self._has_outdated_model or results.record.trials >= self.record.trials:
+            self.record = replace(self.record, trials=results.record.trials)
+            write_table(self.path / TRIALS, trials, self.record)
+        self.write(results)
+
+    def write_parity(self, verdicts: pd.DataFrame, differences: pd.DataFrame) -> None:
+        write_table(self.path / PARITY, verdicts, self.record)
+        write_table(self.path / DIFFERENCES, differences, self.record)
+        write_record(self.path, replace(self.record, finished=True))
 
 
 @contextmanager
-def claimed(folder: Path, record: Record, redo: Collection[str] = ()) -> Iterator[RunFolder]:
+def claimed(folder: Path, record: RunRecord, redo: Collection[str] = ()) -> Iterator[RunFolder]:
     """Lock a folder that is new or holds the same experiment. The models in `redo` may have changed."""
     with writing(folder):
         tables = sorted(folder.glob("*.csv"))
@@ -164,5 +160,4 @@ def claimed(folder: Path, record: Record, redo: Collection[str] = ()) -> Iterato
                 f"{folder} holds {tables[0].name}, but no {RECORD}. Choose another folder for {Option('out')}."
             )
     with locked(folder):
-        # Through JSON, so that it compares equal to what a file gives back.
-        yield RunFolder(folder, json.loads(json.dumps(record)), redo)
+        yield RunFolder(folder, record, redo)
