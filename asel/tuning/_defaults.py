@@ -1,8 +1,7 @@
 """The search space of each learner in the suites."""
 
 import inspect
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Iterator, Mapping
 
 from asel.common import InputError, Option
 from asel.learners import Adapter, Learner, original_of, weight_argument
@@ -10,16 +9,27 @@ from asel.selectors import LearnerSelector, Selector
 from asel.task import Task
 from asel.tuning._parameters import Route, owners
 
+# Each parameter's range or choices, as a user writes them.
+WrittenSpace = dict[str, object]
+
 _BOTH = [False, True]
 _SEARCHES = [f"weka.classifiers.bayes.net.search.local.{name}" for name in ("K2", "TAN")]
 
 
-def _spaces(features: int, algorithms: int) -> dict[str, dict[str, Any]]:
+def _spaces(features: int, algorithms: int) -> dict[str, WrittenSpace]:
     clusters = (2, 6 * algorithms, "log")
-    sizes = {"minsplit": (2, 60, "log"), "minbucket": (1, 30, "log")}
-    rpart = {"cp": (1e-4, 0.1, "log"), **sizes, "maxdepth": (2, 30)}
-    forest = {"ntree": (50, 500, "log"), "mtry": (1, features, "log"), "nodesize": (1, 30, "log")}
-    ranger = {"num.trees": (50, 500, "log"), "mtry": (1, features, "log"), "min.node.size": (1, 30, "log")}
+    sizes: WrittenSpace = {"minsplit": (2, 60, "log"), "minbucket": (1, 30, "log")}
+    rpart: WrittenSpace = {"cp": (1e-4, 0.1, "log"), **sizes, "maxdepth": (2, 30)}
+    forest: WrittenSpace = {
+        "ntree": (50, 500, "log"),
+        "mtry": (1, features, "log"),
+        "nodesize": (1, 30, "log"),
+    }
+    ranger: WrittenSpace = {
+        "num.trees": (50, 500, "log"),
+        "mtry": (1, features, "log"),
+        "min.node.size": (1, 30, "log"),
+    }
     return {
         "AdaBoostM1": {
             "I": (5, 200, "log"),
@@ -65,39 +75,70 @@ def _fixed(learner: Learner) -> set[str]:
     return changed | set(learner.given_parameters)
 
 
-def _learner_space(selector: Selector, learner: Learner, task: Task) -> dict[str, Any] | None:
-    """What the user has set in the model's name stays as it is."""
+def _without(space: Mapping[str, object], fixed: set[str]) -> WrittenSpace:
+    return {name: dimension for name, dimension in space.items() if name not in fixed}
+
+
+def _key_of(learner: Learner) -> str:
+    """A counterpart has the space of its original."""
     name = learner.name if isinstance(learner, Adapter) else original_of(learner) or ""
-    key = name.rpartition(".")[2] if name.startswith("weka.") else name
-    space = _spaces(max(1, len(task.columns)), len(task.algorithms)).get(key)
-    if space is None:
-        return None
-    if key == "classif.naiveBayes" and not isinstance(learner, Adapter):
-        space["threshold"] = (1e-6, 0.5, "log")
-    # party takes only whole weights.
-    if getattr(selector, "weights", False) is None and weight_argument(learner) and key != "classif.ctree":
-        space["weights"] = _BOTH
-    fixed = _fixed(learner)
+    return name.rpartition(".")[2] if name.startswith("weka.") else name
+
+
+def _not_to_search(selector: Selector, learner: Learner, task: Task) -> set[str]:
+    """What the user has set stays as it is, and so does what would contradict it."""
+    key, fixed = _key_of(learner), _fixed(learner)
     if task.preparation.weights:
         fixed.add("weights")
     if getattr(selector, "clusters", None) is not None:
         fixed.add("N")
     if key == "J48" and fixed & {"C", "U", "R"}:
+        # The three ways of pruning exclude each other.
         fixed |= {"C", "U"}
     if key in ("BayesNet", "AdaBoostM1") and "base" in fixed:
         # The base's options belong to the scheme that they were given for.
         fixed |= {"Q", "W"}
-    return {name: dimension for name, dimension in space.items() if name not in fixed}
+    return fixed
 
 
-def _own_space(selector: Selector, task: Task) -> dict[str, Any] | None:
+def _learner_space(selector: Selector, learner: Learner, task: Task) -> WrittenSpace | None:
+    key = _key_of(learner)
+    space = _spaces(max(1, len(task.columns)), len(task.algorithms)).get(key)
+    if space is None:
+        return None
+    if key == "classif.naiveBayes" and not isinstance(learner, Adapter):
+        space["threshold"] = (1e-6, 0.5, "log")
+    weights_are_open = getattr(selector, "weights", False) is None
+    # party takes only whole weights.
+    if weights_are_open and weight_argument(learner) and key != "classif.ctree":
+        space["weights"] = _BOTH
+    return _without(space, _not_to_search(selector, learner, task))
+
+
+def _own_space(selector: Selector, task: Task) -> WrittenSpace | None:
     space = selector.search_space(task)
-    defaults = inspect.signature(type(selector)).parameters
-    fixed = [name for name in space if name in defaults and getattr(selector, name) != defaults[name].default]
-    return {name: dimension for name, dimension in space.items() if name not in fixed} if space else None
+    if not space:
+        return None
+    parameters = inspect.signature(type(selector)).parameters
+    fixed = {
+        name for name in space if name in parameters and getattr(selector, name) != parameters[name].default
+    }
+    return _without(space, fixed)
 
 
-def _spaces_of(model: Selector, task: Task) -> Iterator[tuple[Route, dict[str, Any] | None]]:
+def _prefixed(space: WrittenSpace, route: Route) -> WrittenSpace:
+    """With names that say which part of the model they belong to. `impute` is the task's."""
+    prefix = "".join(f"{each}__" for each in route if each != "model")
+    renamed = {}
+    for name, dimension in space.items():
+        if isinstance(dimension, dict) and "when" in dimension:
+            when = {prefix + other: value for other, value in dimension["when"].items()}
+            dimension = {**dimension, "when": when}
+        renamed[name if name == "impute" else prefix + name] = dimension
+    return renamed
+
+
+def _spaces_of(model: Selector, task: Task) -> Iterator[tuple[Route, WrittenSpace | None]]:
     for route, owner in owners(model):
         if isinstance(owner, Selector):
             yield route, _own_space(owner, task)
@@ -105,23 +146,16 @@ def _spaces_of(model: Selector, task: Task) -> Iterator[tuple[Route, dict[str, A
             yield route, _learner_space(owner, owner.learner, task)
 
 
-def default_space(model: Selector, task: Task) -> dict[str, Any]:
+def default_space(model: Selector, task: Task) -> WrittenSpace:
     """The spaces of all its parts together."""
     spaces = [(route, space) for route, space in _spaces_of(model, task) if space is not None]
     if not spaces:
         raise InputError(
             f"it has no built-in search space. Give one, as in {Option('space', 'max_depth=(2, 20)')}."
         )
-    joined = {}
+    joined: WrittenSpace = {}
     for route, space in spaces:
-        prefix = "".join(f"{each}__" for each in route if each != "model") if len(spaces) > 1 else ""
-        for name, dimension in space.items():
-            if isinstance(dimension, dict) and "when" in dimension:
-                dimension = {
-                    **dimension,
-                    "when": {prefix + key: value for key, value in dimension["when"].items()},
-                }
-            joined[name if name == "impute" else prefix + name] = dimension
+        joined |= _prefixed(space, route) if len(spaces) > 1 else space
     if not joined:
         raise InputError(
             f"its name fixes every parameter of the built-in search space. Give one with {Option('space')}."

@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Iterator, Sequence
 from copy import deepcopy
 from dataclasses import replace
-from typing import Any
+from typing import cast
 
 from sklearn.base import BaseEstimator
 
-from asel.common import InputError, check_choice, listing, name_list, unknown
+from asel.common import InputError, Names, check_choice, listing, name_list, unknown
 from asel.learners import Adapter
 from asel.selectors import Cluster, Constant, Selector
 from asel.task import Task
@@ -18,7 +18,7 @@ Route = tuple[str, ...]
 _MAIN_PARTS = ("model", "learner")
 
 
-def owners(model: Any, route: Route = ()) -> Iterator[tuple[Route, Any]]:
+def owners(model: BaseEstimator, route: Route = ()) -> Iterator[tuple[Route, BaseEstimator]]:
     """The model and every estimator within it, each with the parameters that lead to it."""
     yield route, model
     for name, value in model.get_params(deep=not isinstance(model, Selector)).items():
@@ -30,36 +30,45 @@ def owners(model: Any, route: Route = ()) -> Iterator[tuple[Route, Any]]:
                     yield from owners(item, (*route, name, str(position)))
 
 
-def _parameters(model: Selector) -> dict[Route, Any]:
+def _parameters(model: Selector) -> dict[Route, BaseEstimator]:
     """The owner of each parameter."""
-    found: dict[Route, Any] = {}
+    found: dict[Route, BaseEstimator] = {}
     for route, owner in owners(model):
         names = owner.option_names() if isinstance(owner, Adapter) else owner.get_params(deep=False)
         found |= {(*route, name): owner for name in names}
     return found
 
 
-def _distance(parts: Sequence[str], route: Route) -> tuple[int, int] | None:
-    """How much of a route a name leaves out, or None if it does not fit."""
+def _fits(parts: Sequence[str], route: Route) -> bool:
+    """Whether a name's parts come in this order along a route, and end where it ends."""
+    last = parts[-1]
+    if route[-1] not in (last, last.replace(".", "_")):
+        return False
+    # Each search of an iterator continues where the one before ended.
     remaining = iter(route[:-1])
-    if route[-1] not in (parts[-1], parts[-1].replace(".", "_")) or not all(
-        each in remaining for each in parts[:-1]
-    ):
-        return None
-    return sum(each not in (*parts, *_MAIN_PARTS) for each in route[:-1]), len(route)
+    return all(part in remaining for part in parts[:-1])
+
+
+def _distance(parts: Sequence[str], route: Route) -> tuple[int, int]:
+    """How much of a route a name leaves out. Between equals, the shorter route is nearer."""
+    left_out = [each for each in route[:-1] if each not in parts and each not in _MAIN_PARTS]
+    return len(left_out), len(route)
 
 
 def nearest_routes(name: str, routes: Iterable[Route]) -> list[Route]:
-    distances = {route: _distance(name.split("__"), route) for route in routes}
-    least = min(filter(None, distances.values()), default=None)
-    return [route for route, distance in distances.items() if least and distance == least]
+    parts = name.split("__")
+    distances = {route: _distance(parts, route) for route in routes if _fits(parts, route)}
+    least = min(distances.values(), default=None)
+    return [route for route, distance in distances.items() if distance == least]
 
 
 def shortest_name(model: Selector, route: Route) -> str:
     routes = _parameters(model)
     plain = "__".join(each for each in route if each not in _MAIN_PARTS)
-    fitting = [name for name in (route[-1], plain) if nearest_routes(name, routes) == [route]]
-    return fitting[0] if fitting else "__".join(route)
+    for name in (route[-1], plain):
+        if nearest_routes(name, routes) == [route]:
+            return name
+    return "__".join(route)
 
 
 def _assign(model: Selector, name: str, value: object) -> None:
@@ -76,6 +85,7 @@ def _assign(model: Selector, name: str, value: object) -> None:
         owner.options = {**(owner.options or {}), route[-1]: value}
     else:
         owner.set_params(**{route[-1]: deepcopy(value)})
+    # Or the selector would put its own number of clusters in this one's place.
     holder = dict(owners(model)).get(route[:-2])
     if route[-1] in ("n_clusters", "n_components") and isinstance(holder, Cluster):
         holder.clusters = False
@@ -91,11 +101,14 @@ def configured(model: Selector, task: Task, params: Params) -> tuple[Selector, T
             _assign(model, name, value)
         elif name == "impute":
             check_choice("impute", value, ("all", "train", "median"))
-            task = replace(task, preparation=replace(task.preparation, impute=value))
+            task = replace(task, preparation=replace(task.preparation, impute=str(value)))
         elif name == "steps":
-            task = task.with_steps(name_list(value) or ())
+            task = task.with_steps(name_list(cast(Names, value)) or ())
         elif name == "model":
-            model = deepcopy(value)
+            model = deepcopy(cast(Selector, value))
         else:
             _assign(model, name, value)
-    return (model if task.feature_names or "steps" not in params.keys() - own_names else Constant()), task
+    chose_steps = "steps" in params and "steps" not in own_names
+    if chose_steps and not task.feature_names:
+        return Constant(), task
+    return model, task

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain, product
-from typing import Any, NamedTuple, Protocol
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
@@ -41,7 +41,7 @@ class Work(Protocol):
 
     def load(self, piece: object) -> dict[str, np.ndarray] | None: ...
 
-    def save(self, piece: object, arrays: dict[str, Any]) -> None: ...
+    def save(self, piece: object, arrays: dict[str, np.ndarray]) -> None: ...
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,9 @@ class _StoredTrials:
         return Reply(float(stored["loss"]), seconds=float(stored["seconds"])) if stored else None
 
     def save(self, key: tuple[Place, int], reply: Reply) -> None:
-        self.work.save((key, self.params[key]), {"loss": reply.value, "seconds": reply.seconds})
+        self.work.save(
+            (key, self.params[key]), {"loss": np.array(reply.value), "seconds": np.array(reply.seconds)}
+        )
 
 
 @dataclass(frozen=True, eq=False)

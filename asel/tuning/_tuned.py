@@ -1,7 +1,7 @@
 """A model that tunes itself on its training rows."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, Self
+from typing import Self
 
 from sklearn.base import BaseEstimator
 
@@ -31,7 +31,7 @@ class Tuned(Wrapper):
         self,
         model: Selector,
         trials: int = 30,
-        space: Mapping[str, Any] | None = None,
+        space: Mapping[str, object] | None = None,
         sampler: str = "random",
         inner_folds: int = 3,
     ) -> None:
@@ -60,14 +60,18 @@ class Tuned(Wrapper):
 
     def search(self, experiment: Experiment) -> Search:
         space = self.dimensions(experiment.task)
+        is_adaptive = self.sampler != "random"
 
         def propose(key: int, number: int, earlier: Sequence[Trial]) -> Params:
-            history = [(trial.params, trial.loss) for trial in earlier] if self.sampler != "random" else []
-            return draw(space, self.sampler, derived_seed(key, number), history) if number else {}
+            if number == 0:
+                return {}
+            history = [(trial.params, trial.loss) for trial in earlier] if is_adaptive else []
+            return draw(space, self.sampler, derived_seed(key, number), history)
 
-        rounds = [range(self.trials)]
-        if self.sampler != "random":
+        if is_adaptive:
             rounds = [range(number, number + 1) for number in range(self.trials)]
+        else:
+            rounds = [range(self.trials)]
         return Search(experiment, self.model, propose, rounds, self.inner_folds)
 
     def fit(self, task: Task) -> Self:
