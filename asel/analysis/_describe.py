@@ -12,6 +12,7 @@ from asel.common import (
     Settings,
     SplitLike,
 )
+from asel.runtime import Json
 from asel.scenario import folder_count
 from asel.selectors import SingleBest
 from asel.study import ScenarioLike, experiment_from, gap_closed, judged_metric
@@ -22,7 +23,7 @@ from asel.task import Experiment, Task
 class Description:
     """All figures are means over instances."""
 
-    summary: dict[str, str | float | None]
+    summary: dict[str, Json]
     algorithms: pd.DataFrame
     steps: pd.DataFrame
 
@@ -31,7 +32,7 @@ class Description:
         return "\n\n".join([pd.Series(self.summary).to_string(), *tables])
 
 
-def _summary(experiment: Experiment) -> dict[str, str | float | None]:
+def _summary(experiment: Experiment) -> dict[str, Json]:
     task = experiment.task
     free = task.with_steps(())
     metric = judged_metric(task)

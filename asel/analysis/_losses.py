@@ -9,11 +9,11 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 import pandas as pd
 
-from asel.common import InputError, PathLike, unknown, warn
+from asel.common import InputError, unknown, warn
 from asel.study import (
     Results,
+    ResultsLike,
     ScenarioFacts,
-    Tuning,
     averaging_caution,
     check_one_mcp,
     read_results,
@@ -178,7 +178,7 @@ def _weigh_alike(parts: Sequence[Losses]) -> bool:
     )
 
 
-def named_results(given: Sequence[Results | Tuning | PathLike]) -> dict[str, Results]:
+def named_results(given: Sequence[ResultsLike]) -> dict[str, Results]:
     """From folders, results, and whatever holds `results`."""
     sources = {}
     for number, each in enumerate(given, 1):

@@ -4,7 +4,6 @@ import html
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -14,7 +13,7 @@ from asel.analysis._evidence import BETTER
 from asel.analysis._labels import short_labels
 from asel.analysis._losses import Losses, merged_losses, named_results
 from asel.common import InputError, check_integer, laid_out, latex_escaped, markdown_escaped, table_text, warn
-from asel.study import gap_closed
+from asel.study import ResultsLike, gap_closed
 
 BEST, TIED = "best", "tied"
 _NOTE = (
@@ -176,7 +175,7 @@ def main_table(by_scenario: dict[str, Losses], metric: str, seed: int = 0) -> Ma
     )
 
 
-def table(*results: Any, metric: str = "gap_closed", seed: int = 0) -> MainTable:
+def table(*results: ResultsLike, metric: str = "gap_closed", seed: int = 0) -> MainTable:
     """Scenarios by models, with the mean and the mean rank. The virtual best is shown, but not ranked.
 
     Args:

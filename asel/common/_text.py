@@ -6,7 +6,7 @@ import json
 import math
 import re
 import unicodedata
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from asel.common._spreadsheet import protect, to_csv
@@ -134,7 +134,7 @@ def laid_out(shown: Shown, style: str, is_escaped: bool = False) -> str:
     return "\n".join(lines) + "\n"
 
 
-def _json(records: list[dict[Any, Any]]) -> str:
+def _json(records: Sequence[Mapping[str, object]]) -> str:
     return json.dumps(records, indent=2, ensure_ascii=False) + "\n"
 
 

@@ -4,12 +4,13 @@ import re
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
+from types import UnionType
 from typing import Any, get_args
 
 from asel.common._errors import InputError, unknown
 from asel.common._files import open_text
 
-_WORDS = {
+_WORDS: dict[object, str] = {
     str: "text in quotes",
     int: "a whole number",
     float: "a number",
@@ -42,7 +43,9 @@ class TomlFile:
         line = self._line(key, table)
         return InputError(f"{self.path}{f', line {line}' if line else ''}: {message}")
 
-    def check_keys(self, entries: Mapping[str, Any], kinds: Mapping[str, Any], table: str = "") -> None:
+    def check_keys(
+        self, entries: Mapping[str, object], kinds: Mapping[str, type | UnionType], table: str = ""
+    ) -> None:
         for key, value in entries.items():
             if key not in kinds:
                 raise self.error(key, str(unknown("key", key, kinds)), table)

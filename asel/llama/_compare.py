@@ -28,8 +28,8 @@ class Difference(NamedTuple):
     repetition: int
     fold: int
     instance_id: str
-    asel: Any
-    llama: Any
+    asel: object
+    llama: object
 
 
 @dataclass(frozen=True, eq=False)

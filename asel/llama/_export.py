@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -16,7 +15,7 @@ _RESERVED = "target instance_id algorithm score iteration if else for in while r
 _CONSTANTS = "TRUE FALSE NULL NA NaN Inf"
 
 
-def r_task(experiment: Experiment) -> dict[str, Any]:
+def r_task(experiment: Experiment) -> dict[str, object]:
     """The task and its splits as plain values for R."""
     task = experiment.task
     if task.preparation.impute != "all":

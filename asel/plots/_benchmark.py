@@ -22,12 +22,13 @@ from asel.plots._style import (
     styled,
     wrapped,
 )
+from asel.study import ResultsLike
 
 _LEADERS = (BLUE, "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#882255")
 _MOST_VECTOR_POINTS = 400
 
 
-def _found(results: Any, scenario: str | None) -> Findings:
+def _found(results: ResultsLike | Findings, scenario: str | None) -> Findings:
     if isinstance(results, Findings):
         return results
     (opened,) = named_results([results]).values()
@@ -55,7 +56,7 @@ def _label(found: Findings, model: str, width: int = 44) -> str:
 
 
 @styled
-def gap(results: Any, *, scenario: str | None = None, ax: Axes | None = None) -> Axes:
+def gap(results: ResultsLike | Findings, *, scenario: str | None = None, ax: Axes | None = None) -> Axes:
     """Each model's gap closed, with its 95% interval. One below -1 is written at the edge.
 
     Args:
@@ -84,7 +85,11 @@ def gap(results: Any, *, scenario: str | None = None, ax: Axes | None = None) ->
 
 @styled
 def solved(
-    results: Any, models: Names = None, *, scenario: str | None = None, ax: Axes | None = None
+    results: ResultsLike | Findings,
+    models: Names = None,
+    *,
+    scenario: str | None = None,
+    ax: Axes | None = None,
 ) -> Axes:
     """The share of instances that are solved over time, between the single best and the virtual best.
 
@@ -133,7 +138,7 @@ def scatter_points(found: Findings, model: str, other: str) -> pd.DataFrame:
 
 @styled
 def scatter(
-    results: Any,
+    results: ResultsLike | Findings,
     model: str | None = None,
     other: str = "sbs",
     *,
@@ -169,7 +174,11 @@ def scatter(
 
 @styled
 def picks(
-    results: Any, model: str | None = None, *, scenario: str | None = None, ax: Axes | None = None
+    results: ResultsLike | Findings,
+    model: str | None = None,
+    *,
+    scenario: str | None = None,
+    ax: Axes | None = None,
 ) -> Axes:
     """How often a model picks each algorithm, beside how often that is the best.
 

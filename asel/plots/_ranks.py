@@ -1,7 +1,5 @@
 """The critical-difference diagram."""
 
-from typing import Any
-
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
@@ -9,6 +7,7 @@ from matplotlib.ticker import MaxNLocator
 from asel.analysis import UNCLEAR, Comparison, compare, short_labels
 from asel.common import InputError
 from asel.plots._style import BLUE, axes_for, styled, wrapped
+from asel.study import ResultsLike
 
 
 def cliques(comparison: Comparison) -> list[tuple[int, int]]:
@@ -28,7 +27,9 @@ def cliques(comparison: Comparison) -> list[tuple[int, int]]:
 
 
 @styled
-def critical_difference(results: Any, *, metric: str | None = None, ax: Axes | None = None) -> Axes:
+def critical_difference(
+    results: ResultsLike | Comparison, *, metric: str | None = None, ax: Axes | None = None
+) -> Axes:
     """The models' mean ranks over the scenarios. A bar joins those that the tests of `compare` cannot tell apart.
 
     Args:

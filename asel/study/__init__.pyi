@@ -30,6 +30,7 @@ from ._score import score as score
 from ._sources import ScenarioLike as ScenarioLike
 from ._sources import checked as checked
 from ._sources import experiment_from as experiment_from
+from ._tune import ResultsLike as ResultsLike
 from ._tune import Tuning as Tuning
 from ._tune import tune as tune
 from .folder._store import read_results as read_results

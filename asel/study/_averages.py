@@ -78,7 +78,9 @@ def averaging_caution(predictions: pd.DataFrame, ends: pd.DataFrame, metric: str
     sizes = ends[ends["model"] == "vbs"].groupby(["repetition", "fold"]).size()
     if sizes.min() == sizes.max():
         return None
-    story = _disagreement(*(_gaps(predictions, ends, metric, each) for each in ("folds", "instances")))
+    by_folds = _gaps(predictions, ends, metric, "folds")
+    by_instances = _gaps(predictions, ends, metric, "instances")
+    story = _disagreement(by_folds, by_instances)
     if story is None:
         return None
     other = "instances" if average == "folds" else "folds"

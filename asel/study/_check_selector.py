@@ -1,7 +1,6 @@
 """`asel.check_selector`: the contract, tried on a small scenario."""
 
 from dataclasses import replace
-from typing import Any
 
 import cloudpickle
 import joblib
@@ -23,13 +22,12 @@ def _require(holds: object, fault: str) -> None:
         raise FitError(fault)
 
 
-def _decided(policy: Trained, task: Task, rows: np.ndarray) -> list[Any]:
-    decision = policy.decide_rows(task, rows)
+def _decided(trained: Trained, task: Task, rows: np.ndarray) -> list[tuple[object, ...]]:
+    """All that is decided for each row, in a form that can be compared."""
+    decision = trained.decide_rows(task, rows)
     schedules = decision.what_runs.as_lists(task.algorithms)
-    return [
-        (decision.presolvers, decision.steps, *own)
-        for own in zip(decision.ranking[:, 0], schedules, strict=True)
-    ]
+    by_row = zip(decision.ranking[:, 0], schedules, strict=True)
+    return [(decision.presolvers, decision.steps, pick, schedule) for pick, schedule in by_row]
 
 
 def _check_construction(model: Selector, task: Task) -> None:
@@ -39,47 +37,43 @@ def _check_construction(model: Selector, task: Task) -> None:
         raise FitError("the constructor must store each parameter, unchanged, under its own name") from None
     before = joblib.hash(copy.get_params(deep=False))
     _require(copy.fit(task) is copy, "fit must return self")
-    _require(
-        joblib.hash(copy.get_params(deep=False)) == before, "fit must not change the constructor's parameters"
-    )
+    after = joblib.hash(copy.get_params(deep=False))
+    _require(after == before, "fit must not change the constructor's parameters")
 
 
 def _check_decisions(model: Selector, task: Task) -> None:
     rows = np.random.default_rng(0).permutation(len(task.instances))[:_MOST_ROWS]
     test, training = np.split(rows, [len(rows) // 5])
     _check_construction(model, task.take(training))
-    policy = train(model, task.take(training))
-    expected = _decided(policy, task, test)
+    trained = train(model, task.take(training))
+    expected = _decided(trained, task, test)
+
     train(model, task.take(test))
-    _require(
-        _decided(policy, task, test) == expected,
-        "its decisions change when asked again, or after another fit",
-    )
-    again = train(model, task.take(training))
-    _require(
-        _decided(again, task, test) == expected, "two fits with one task.seed must give the same decisions"
-    )
-    alone = [_decided(policy, task, row)[0] for row in test[:, None]]
+    asked_again = _decided(trained, task, test)
+    _require(asked_again == expected, "its decisions change when asked again, or after another fit")
+
+    refitted = _decided(train(model, task.take(training)), task, test)
+    _require(refitted == expected, "two fits with one task.seed must give the same decisions")
+
+    alone = [_decided(trained, task, row)[0] for row in test[:, None]]
     _require(
         alone == expected, "the decision for an instance must not depend on the others that come with it"
     )
-    copy = cloudpickle.loads(cloudpickle.dumps(policy))
+
+    copy = cloudpickle.loads(cloudpickle.dumps(trained))
     _require(_decided(copy, task, test) == expected, "it must decide the same after pickling")
-    policy.decide(
-        np.full((1, len(policy.columns)), np.nan), ["without any feature value"], task.objective.is_runtime
-    )
+
+    all_missing = np.full((1, len(trained.columns)), np.nan)
+    trained.decide(all_missing, ["without any feature value"], task.objective.is_runtime)
 
 
 def _as_quality(task: Task) -> Task:
     """The same runs, as a measure that is maximised."""
-    return replace(
-        task,
-        objective=Objective(maximize=True, is_runtime=False, cutoff=None, penalty=0),
-        runs=replace(task.runs, values=-task.objective.as_loss(task.runs.values)),
-        step_table=replace(
-            task.step_table, costs=0 * task.step_table.costs, presolves=False & task.step_table.presolves
-        ),
-    ).with_own_penalty()
+    steps = task.step_table
+    free_steps = replace(steps, costs=np.zeros_like(steps.costs), presolves=np.zeros_like(steps.presolves))
+    objective = Objective(maximize=True, is_runtime=False, cutoff=None, penalty=0)
+    runs = replace(task.runs, values=-task.objective.as_loss(task.runs.values))
+    return replace(task, objective=objective, runs=runs, step_table=free_steps).with_own_penalty()
 
 
 def check_selector(selector: ModelLike, scenario: ScenarioLike = "sparse-solvers") -> None:

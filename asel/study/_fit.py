@@ -2,6 +2,7 @@
 
 import datetime
 import json
+from dataclasses import asdict
 
 import numpy as np
 from threadpoolctl import threadpool_limits
@@ -17,8 +18,32 @@ from asel.common import (
 )
 from asel.deploy import FittedSelector
 from asel.models import ModelLike, label_of, resolve
-from asel.selectors import VirtualBest, train, versions
+from asel.runtime import Json
+from asel.selectors import Selector, VirtualBest, train, versions
 from asel.study._sources import ScenarioLike, checked, experiment_from, open_scenario
+from asel.task import Experiment
+
+_ROWS_TRIED = 10
+
+
+def _origin(
+    experiment: Experiment, cutoff: float | None, label: str, model: Selector, settings: Settings
+) -> dict[str, Json]:
+    options = asdict(settings.recorded())
+    # They would put the training instances' names into the file.
+    del options["groups"]
+    origin = {
+        "scenario": experiment.name,
+        "hash": experiment.digest,
+        "maximize": experiment.task.maximize,
+        "cutoff": cutoff,
+        "model": label,
+        "settings": options,
+        "versions": versions(model),
+        "fitted": datetime.datetime.now(datetime.UTC).isoformat(timespec="seconds"),
+    }
+    # Through JSON, so that it is the same after saving and loading.
+    return json.loads(json.dumps(origin))
 
 
 def fit(
@@ -70,19 +95,11 @@ def fit(
         with threadpool_limits(1):
             policy = train(resolved, task)
             # A schedule that cannot run shows now, and not at the first real instance.
-            policy.decide_rows(task, np.arange(min(len(task.instances), 10)))
+            policy.decide_rows(task, np.arange(min(len(task.instances), _ROWS_TRIED)))
     except Exception as error:
         raise FitError(f"{task.name}, {label}, all instances: {describe_failure(error)}") from error
-    origin = {
-        "scenario": task.name,
-        "hash": experiment.digest,
-        "maximize": task.maximize,
-        "cutoff": opened.cutoff,
-        "model": label,
-        "settings": {name: value for name, value in vars(settings.recorded()).items() if name != "groups"},
-        "versions": versions(resolved),
-        "fitted": datetime.datetime.now(datetime.UTC).isoformat(timespec="seconds"),
-    }
     steps = task.step_table.rules.by_name
     provides = {name: list(steps[name].provides) for name in policy.steps}
-    return FittedSelector(policy, json.loads(json.dumps(origin)), provides=provides)
+    return FittedSelector(
+        policy, _origin(experiment, opened.cutoff, label, resolved, settings), provides=provides
+    )

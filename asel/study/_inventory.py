@@ -1,7 +1,7 @@
 """What can run here: the models by name, and the state of each backend."""
 
-from collections.abc import Callable, Iterable
-from functools import partial
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from itertools import chain
 
 import numpy as np
@@ -26,6 +26,7 @@ from asel.models import SUITES, WEKA_CLUSTERERS, standalone_names
 from asel.selectors import versions
 
 _NEEDS = {"weka": "Java", "mlr": "R"}
+_MLR_KINDS = {"classif": "classifier", "regr": "regressor", "cluster": "clusterer"}
 
 
 def _family(name: str) -> str:
@@ -37,48 +38,49 @@ def _family(name: str) -> str:
 
 
 def suite_table() -> pd.DataFrame:
-    rows = [
-        {
-            "model": name,
-            "family": _family(name),
-            "needs": _NEEDS.get(name.partition(".")[0], ""),
-            "suites": ", ".join(suite for suite, members in SUITES.items() if name in members),
-        }
-        for name in dict.fromkeys(chain(*reversed(SUITES.values()), standalone_names()))
-    ]
-    return pd.DataFrame(rows)
+    rows = []
+    for name in dict.fromkeys(chain(*reversed(SUITES.values()), standalone_names())):
+        backend = name.partition(".")[0]
+        suites = [suite for suite, members in SUITES.items() if name in members]
+        rows.append((name, _family(name), _NEEDS.get(backend, ""), ", ".join(suites)))
+    return pd.DataFrame(rows, columns=["model", "family", "needs", "suites"])
+
+
+def _weka_learners() -> Iterator[tuple[str, str]]:
+    names = weka_classes()
+    # Without Java, say so rather than list nothing.
+    WEKA.call("versions")
+    for name in names:
+        with suppress(AselError):
+            yield name, ", ".join(WEKA.call("describe_scheme", name, {})["kinds"])
+
+
+def _mlr_learners(backend: str) -> Iterator[tuple[str, str]]:
+    for name in mlr_names(backend):
+        yield f"{backend}.{name}", _MLR_KINDS[name.partition(".")[0]]
+
+
+def _sklearn_learners() -> Iterator[tuple[str, str]]:
+    for name in sklearn_classes():
+        with suppress(AselError):
+            yield f"sklearn.{name}", kind_of(sklearn_learner(name, {})) or ""
 
 
 def backend_table(backend: str) -> pd.DataFrame:
-    """Every learner that a backend has."""
-    rows = []
-    listers: dict[str, Callable[[], Iterable[str]]] = {
-        "weka": weka_classes,
-        "mlr": mlr_names,
-        "mlr3": partial(mlr_names, "mlr3"),
-        "sklearn": sklearn_classes,
-    }
-    names = listers[backend]()
+    """Every learner that a backend has, and that can be made without options."""
     if backend == "weka":
-        WEKA.call("versions")  # Without Java, say so rather than list nothing.
-    for name in names:
-        if backend in ("mlr", "mlr3"):
-            kinds = {"classif": "classifier", "regr": "regressor", "cluster": "clusterer"}
-            rows.append((f"{backend}.{name}", kinds[name.partition(".")[0]]))
-            continue
-        try:
-            if backend == "weka":
-                rows.append((name, ", ".join(WEKA.call("describe_scheme", name, {})["kinds"])))
-            else:
-                rows.append((f"sklearn.{name}", kind_of(sklearn_learner(name, {})) or ""))
-        except AselError:
-            continue
-    return pd.DataFrame([row for row in rows if row[1]], columns=["model", "kind"])
+        learners = _weka_learners()
+    elif backend == "sklearn":
+        learners = _sklearn_learners()
+    else:
+        learners = _mlr_learners(backend)
+    return pd.DataFrame([(name, kind) for name, kind in learners if kind], columns=["model", "kind"])
 
 
 def _prove(learner: Learner) -> None:
     labels = np.arange(40) // 20
-    if not (learner.fit(labels[:, None], labels).predict(labels[:, None]) == labels).all():
+    features = labels[:, None]
+    if not np.array_equal(learner.fit(features, labels).predict(features), labels):
         raise FitError("a trial fit gave wrong predictions.")
 
 
@@ -87,9 +89,8 @@ def _listed(found: dict[str, str]) -> str:
 
 
 def r_versions(*packages: str) -> str:
-    return _listed(
-        {name: version[0] for name, version in call_r("package_versions", packages=packages).items()}
-    )
+    found = call_r("package_versions", packages=packages)
+    return _listed({name: version[0] for name, version in found.items()})
 
 
 def _weka() -> str:

@@ -51,12 +51,19 @@ def _trial_table(experiment: Experiment, found: Mapping[Place, Sequence[Trial]])
                 "fold": split.fold,
                 "trial": number,
                 "loss": trial.loss,
+                "chosen": number == best,
+                "error": trial.error,
+                "seed": place.seed,
             }
-            row |= {"chosen": number == best, "error": trial.error, "seed": place.seed}
-            rows.append(row | {f"params_{name}": _shown(value) for name, value in trial.params.items()})
+            for name, value in trial.params.items():
+                row[f"params_{name}"] = _shown(value)
+            rows.append(row)
     table = pd.DataFrame(rows)
+    # The seed comes last, and only if there are several.
     seeds = table.pop("seed")
-    return table.assign(seed=seeds) if seeds.nunique() > 1 else table
+    if seeds.nunique() > 1:
+        table["seed"] = seeds
+    return table
 
 
 def search_folds(

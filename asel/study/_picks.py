@@ -93,9 +93,8 @@ def picks_sheet(picks: TableLike | pd.Series | np.ndarray, task: Task, how: Read
             )
         picks = pd.Series(list(picks), task.instances, dtype=object)
     if isinstance(picks, pd.Series):
-        picks = picks.rename_axis("instance_id").to_frame(
-            "schedule" if picks.name in _PLAN_NAMES["schedule"] else "algorithm"
-        )
+        column = "schedule" if picks.name in _PLAN_NAMES["schedule"] else "algorithm"
+        picks = picks.rename_axis("instance_id").to_frame(column)
     if isinstance(picks, pd.DataFrame):
         picks = _with_plan(picks, task).map(_lists_as_json)
     if not isinstance(picks, pd.DataFrame) and format_of(Path(picks)) == ".json":
@@ -152,7 +151,8 @@ def picks_table(sheet: Sheet, task: Task, name: str, id_column: str | None) -> p
     if "algorithm" in plan:
         _check_names(sheet, table["algorithm"], "algorithm", task.algorithms)
     table["model"] = table.get("model", name)
-    repeated = table[table.duplicated(table.columns.intersection(["model", "seed", "repetition", "id"]))]
+    identifying = table.columns.intersection(["model", "seed", "repetition", "id"])
+    repeated = table[table.duplicated(identifying)]
     if len(repeated):
         raise sheet.error(
             repeated.index[0], f"a second pick for {repeated['id'].iloc[0]!r}. Give one row per instance."
@@ -172,9 +172,12 @@ def schedules_in(sheet: Sheet, rows: pd.DataFrame, task: Task) -> Schedules:
         found.check_times(task.objective.is_runtime)
     except ScheduleError as error:
         raise sheet.error(rows.index[error.row], f"for {rows['id'].iloc[error.row]}: {error}") from None
-    if found.entries.shape[1] > 1 and (found.entries >= len(task.algorithms)).any():
+    # Steps are numbered after the algorithms.
+    is_step = found.entries >= len(task.algorithms)
+    cores = found.entries.shape[1]
+    if cores > 1 and is_step.any():
         raise InputError(f"{sheet.source}: a feature step can stand only in schedules for one core.")
-    named_steps = np.unique(found.entries[found.entries >= len(task.algorithms)]) - len(task.algorithms)
+    named_steps = np.unique(found.entries[is_step]) - len(task.algorithms)
     # This refuses a step whose costs have mistakes.
     task.with_steps([task.step_table.rules.names[position] for position in named_steps])
     return found
@@ -188,7 +191,8 @@ def without_idle_schedules(sheet: Sheet, rows: pd.DataFrame, task: Task) -> pd.D
     longest = np.array(task.algorithms, dtype=object)[schedules.longest(len(task.algorithms))]
     if "algorithm" not in rows:
         rows = rows.assign(algorithm=longest)
-    if schedules.entries.shape[1] > 1 or schedules.has_times.any() or (schedules.entries == EMPTY).any():
+    cores = schedules.entries.shape[1]
+    if cores > 1 or schedules.has_times.any() or (schedules.entries == EMPTY).any():
         return rows
     contradicting = rows[rows["algorithm"] != longest]
     if len(contradicting):

@@ -132,7 +132,8 @@ def _roles(results: Results) -> dict[str, str]:
     roles = {}
     for label, rows in results.predictions.groupby("model"):
         is_pick = rows["schedule"] == rows["algorithm"].map(pick_as_json)
-        if (rows[["steps", "presolvers"]] != "[]").any(axis=None) or not is_pick.all():
+        has_a_plan = (rows[["steps", "presolvers"]] != "[]").any(axis=None)
+        if has_a_plan or not is_pick.all():
             continue
         if rows["algorithm"].nunique() == 1:
             roles[label] = "sbs"

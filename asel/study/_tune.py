@@ -59,6 +59,10 @@ class Tuning:
         return repr(self.results)
 
 
+# Results, a search, or the folder of either.
+ResultsLike = Results | Tuning | PathLike
+
+
 def _tuned_label(label: str, trials: int, **options: object) -> str:
     """The model's name, with the options of the search that are not at their defaults."""
     defaults = Tuned(Selector())
