@@ -28,7 +28,10 @@ def cliques(comparison: Comparison) -> list[tuple[int, int]]:
 
 @styled
 def critical_difference(
-    results: ResultsLike | Comparison, *, metric: str | None = None, ax: Axes | None = None
+    results: ResultsLike | list[ResultsLike] | tuple[ResultsLike, ...] | Comparison,
+    *,
+    metric: str | None = None,
+    ax: Axes | None = None,
 ) -> Axes:
     """The models' mean ranks over the scenarios. A bar joins those that the tests of `compare` cannot tell apart.
 
@@ -37,8 +40,9 @@ def critical_difference(
         metric: As for `compare`.
         ax: The axes to draw on. Default: a new figure.
     """
-    comparison = results
-    if not isinstance(results, Comparison):
+    if isinstance(results, Comparison):
+        comparison = results
+    else:
         comparison = compare(*(results if isinstance(results, list | tuple) else [results]), metric=metric)
     if "mean_rank" not in comparison.models:
         raise InputError("Ranks need several scenarios. For one, draw the gap.")

@@ -58,7 +58,7 @@ def _from_format_2(stored: Json) -> Json:
         models[label] = _model_from_format_2(model, name)
 
     # The settings also held the options of a search or of a comparison with LLAMA.
-    settings = dict(stored["settings"])
+    settings = {**stored["settings"]}
     settings.pop("scenario", None)
     search = {name: settings.pop(name) for name in _SEARCH_OPTIONS if name in settings}
     compared = settings.pop("models", [])
