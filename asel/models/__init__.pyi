@@ -1,13 +1,13 @@
 from ._expression import written_down as written_down
 from ._fingerprint import Fingerprint as Fingerprint
 from ._fingerprint import fingerprint as fingerprint
-from ._fingerprint import name_hash as name_hash
-from ._fingerprint import source_hashes as source_hashes
+from ._reach import source_hashes as source_hashes
 from ._resolve import ModelLike as ModelLike
 from ._resolve import label_of as label_of
 from ._resolve import labelled as labelled
 from ._resolve import resolve as resolve
 from ._resolve import standalone_names as standalone_names
 from ._resolve import suite_models as suite_models
+from ._sources import name_hash as name_hash
 from ._suites import SUITES as SUITES
 from ._suites import WEKA_CLUSTERERS as WEKA_CLUSTERERS

@@ -4,7 +4,8 @@ import ast
 import hashlib
 import importlib.util
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from functools import cache
 from importlib import metadata
 from importlib.machinery import ModuleSpec, PathFinder
@@ -30,25 +31,30 @@ def _specs(name: str) -> Iterator[ModuleSpec]:
         spec = PathFinder.find_spec(f"{spec.name}.{rest.pop(0)}", list(spec.submodule_search_locations))
 
 
-def absolute_name(name: str, level: int, package: str) -> str:
-    """Of the module in `from ..name import x`, where `level` counts the dots."""
-    if not level:
-        return name
-    above = package.rsplit(".", level - 1)[0]
-    return f"{above}.{name}" if name else above
-
-
-def _imports(spec: ModuleSpec) -> Iterator[str]:
+def _parsed(file: str) -> ast.Module:
+    """Empty for a compiled module, or for one that could not be imported."""
     try:
-        tree = ast.parse(Path(str(spec.origin)).read_bytes())
+        return ast.parse(Path(file).read_bytes())
     except (SyntaxError, ValueError):
-        return
+        return ast.Module([], [])
+
+
+def _imports(tree: ast.Module, package: str | None) -> Iterator[str]:
+    """Anywhere in the module, inside functions too."""
     for node in ast.walk(tree):
         if isinstance(node, ast.Import):
             yield from (alias.name for alias in node.names)
-        elif isinstance(node, ast.ImportFrom):
-            module = absolute_name(node.module or "", node.level, spec.parent or "")
-            yield from (f"{module}.{alias.name}" for alias in node.names)
+        elif isinstance(node, ast.ImportFrom) and (package or not node.level):
+            relative = "." * node.level + (node.module or "")
+            with suppress(ImportError):
+                module = importlib.util.resolve_name(relative, package)
+                yield from (f"{module}.{alias.name}" for alias in node.names)
+
+
+def _texts(tree: ast.Module) -> Iterator[str]:
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Constant) and isinstance(node.value, str):
+            yield node.value
 
 
 @cache
@@ -57,34 +63,60 @@ def _distributions() -> dict[str, list[str]]:
 
 
 class Sources:
-    """Collects the `versions` of libraries, and hashes of what is `installed` and of the `users_files`."""
+    """What the modules that are added draw on.
+
+    Attributes:
+        users: The file of each of the user's own modules, by the module's name.
+        installed: The same for the modules of libraries.
+        versions: Those of the libraries.
+        records: A hash of each library's list of files. One's own is often reinstalled under the same version.
+        texts: Every string in the user's files. Any of them may name a file or an environment variable.
+    """
 
     def __init__(self) -> None:
+        self.users: dict[str, Path] = {}
+        self.installed: dict[str, Path] = {}
         self.versions: dict[str, str] = {}
-        self.installed: dict[str, str] = {}
-        self.users_files: dict[str, str] = {}
-        self._seen: set[str] = set()
+        self.records: dict[str, str] = {}
+        self.texts: set[str] = set()
 
     def add(self, module: str) -> None:
         package = module.partition(".")[0]
         if not package or package in _ALWAYS_RECORDED or package == "__main__":
             return
         for spec in _specs(module):
-            if spec.name in self._seen or not spec.has_location or not spec.origin:
+            is_known = spec.name in self.users or spec.name in self.installed
+            if is_known or not spec.has_location or not spec.origin:
                 continue
-            self._seen.add(spec.name)
             if not is_installed(spec.origin):
-                self.users_files[f"the module {spec.name}"] = file_hash(spec.origin)
-                for imported in _imports(spec):
-                    self.add(imported)
+                self._add_users(spec.name, spec.origin, spec.parent)
             elif package not in sys.stdlib_module_names:
-                self.installed[f"the module {spec.name}"] = file_hash(spec.origin)
+                self.installed[spec.name] = Path(spec.origin)
                 self._add_distributions(package)
+
+    def add_if_users(self, name: str) -> None:
+        """For a name that may be no module's at all."""
+        if any(spec.has_location and not is_installed(str(spec.origin)) for spec in _specs(name)):
+            self.add(name)
+
+    def _add_users(self, name: str, file: str, package: str | None) -> None:
+        self.users[name] = Path(file)
+        tree = _parsed(file)
+        self.texts.update(_texts(tree))
+        for imported in _imports(tree, package):
+            self.add(imported)
 
     def _add_distributions(self, package: str) -> None:
         for name in _distributions().get(package, ()):
             found = metadata.distribution(name)
             self.versions[f"the version of {name}"] = found.version
-            # A package of one's own is often reinstalled under the same version.
-            listed = (found.read_text("RECORD") or "").encode()
-            self.installed[f"the installed {name}"] = hashlib.sha256(listed).hexdigest()[:16]
+            self.records[f"the installed {name}"] = name_hash(found.read_text("RECORD") or "")
+
+
+def name_hash(name: str) -> str:
+    return hashlib.sha256(name.encode(errors="backslashreplace")).hexdigest()[:16]
+
+
+def module_hashes(files: Mapping[str, Path]) -> dict[str, str]:
+    """Saved selectors hold these keys and hashes, so neither may change."""
+    return {f"the module {name}": file_hash(file) for name, file in files.items()}

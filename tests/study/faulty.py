@@ -11,17 +11,22 @@ import numpy as np
 import asel
 
 
+def log_file(log):
+    """A file that a parameter named would count as an input, and each new line as a change."""
+    return Path(f"{log}.pids")
+
+
 class Slow(asel.Selector):
-    """Takes `seconds` a fold, and writes its process id to `log`."""
+    """Takes `seconds` a fold, and writes its process id to the file of `log`."""
 
     def __init__(self, seconds=0.0, log=None, crashes=0):
         self.seconds, self.log, self.crashes = seconds, log, crashes
 
     def fit(self, task):
         if self.log:
-            with Path(self.log).open("a") as stream:
+            with log_file(self.log).open("a") as stream:
                 print(os.getpid(), file=stream)
-            if len(Path(self.log).read_text().split()) <= self.crashes:
+            if len(log_file(self.log).read_text().split()) <= self.crashes:
                 os.kill(os.getpid(), signal.SIGKILL)
         time.sleep(self.seconds)
         self.weights_ = np.random.default_rng(task.seed).normal(
@@ -49,5 +54,5 @@ class Spawning(Slow):
     """Waits for a program of its own, which starts another that leaves the process group."""
 
     def fit(self, task):
-        script = f"setsid sleep 600 & echo $$ $! >> {self.log}; sleep 600"
+        script = f"setsid sleep 600 & echo $$ $! >> {log_file(self.log)}; sleep 600"
         subprocess.run(["sh", "-c", script])

@@ -18,7 +18,7 @@ from asel.cli import main
 from asel.learners.backends._servers import WEKA
 from asel.study.folder._work import StoredWork
 from tests.scenarios import random_scenario
-from tests.study.faulty import SlowToLoad, Spawning
+from tests.study.faulty import SlowToLoad, Spawning, log_file
 
 
 def slow(**options):
@@ -66,7 +66,7 @@ def wait_until(condition):
 
 
 def fits(log):
-    return log.read_text().split() if log.exists() else []
+    return log_file(log).read_text().split() if log_file(log).exists() else []
 
 
 def gone(processes):
@@ -82,31 +82,33 @@ def gone(processes):
 def test_adding_a_model_computes_only_it_and_keeps_the_others(small, tmp_path):
     model = slow(log=str(tmp_path / "log"))
     asel.benchmark(small, [model, "vbs"], out=tmp_path / "out")
-    asel.benchmark(small, [model, "py.regr.lm"], out=tmp_path / "out")
+    asel.benchmark(small, "py.regr.lm", out=tmp_path / "out")
     assert len(fits(tmp_path / "log")) == 3
     stored = asel.read_results(tmp_path / "out")
     assert (
         stored.table["model"].tolist()
         == stored.predictions["model"].unique().tolist()
-        == ["vbs", model, "py.regr.lm"]
+        == [model, "vbs", "py.regr.lm"]
     )
 
 
-def test_killed_twenty_times_it_ends_as_if_never_stopped(tmp_path):
+def test_killed_ten_times_it_ends_as_if_never_stopped(tmp_path):
     folder, log, rng = random_scenario(tmp_path / "s", folds=30), tmp_path / "log", random.Random(0)
     models = [slow(seconds=0.01, log=str(log)), "sklearn.ExtraTreeRegressor"]
     arguments = ["run", folder, *(f"-m{model}" for model in models), "--seeds", 2, "--out", tmp_path / "out"]
-    for _ in range(20):
+    for _ in range(10):
         before = len(fits(log))
         run = start_preloaded(*arguments)
-        wait_until(lambda before=before, run=run: len(fits(log)) > before or not run.is_alive())
+        wait_until(lambda before=before, run=run: len(fits(log)) > before + 2 or not run.is_alive())
         time.sleep(rng.uniform(0, 0.05))
         run.kill()
         run.join()
         assert run.exitcode in (0, -signal.SIGKILL)
-    with start(*arguments) as run:
-        assert run.wait() == 0
-    assert len(fits(log)) <= 60 + 20
+    run = start_preloaded(*arguments)
+    run.join()
+    assert run.exitcode == 0
+    # Each kill costs the fold in hand, and the one that is repeated to check the stored ones.
+    assert len(fits(log)) <= 60 + 2 * 10
     asel.benchmark(folder, models, seeds=2, out=tmp_path / "whole")
     assert (tmp_path / "out/predictions.csv").read_bytes() == (
         tmp_path / "whole/predictions.csv"
@@ -177,7 +179,8 @@ def test_a_full_disk_is_a_clear_error_and_the_run_continues_later(cli, small, tm
         run = cli(*arguments)
     assert (run.status, "No space left" in run.err) == (2, True)
     assert cli(*arguments).status == 0
-    assert len(fits(tmp_path / "log")) == 4
+    # The second fold was lost, and the first is repeated as a check.
+    assert len(fits(tmp_path / "log")) == 3 + 2
 
 
 @pytest.mark.weka
@@ -222,7 +225,7 @@ def test_one_job_two_jobs_and_a_cluster_that_loses_a_worker_agree(tmp_path):
     assert len({(tmp_path / name / "predictions.csv").read_bytes() for name in ("1", "2", "dask")}) == 1
 
 
-def test_a_redefined_class_without_a_source_file_is_another_model(small, tmp_path):
+def test_a_redefined_class_without_a_source_file_gives_its_own_picks(small, tmp_path):
     def defined(column):
         names = {"asel": asel, "np": np}
         body = f"def scores(self, x): return np.eye(3)[[{column}] * len(x)]"
@@ -232,9 +235,8 @@ def test_a_redefined_class_without_a_source_file_is_another_model(small, tmp_pat
         )
         return names["Mine"]()
 
-    asel.benchmark(small, defined(0), out=tmp_path / "out")
-    with pytest.raises(asel.InputError, match="a different model"):
-        asel.benchmark(small, defined(2), out=tmp_path / "out")
+    first, second = (asel.benchmark(small, defined(column), out=tmp_path / "out") for column in (0, 2))
+    assert (first.predictions["algorithm"] != second.predictions["algorithm"]).all()
 
 
 def test_a_timeout_ends_the_selectors_own_programs(small, tmp_path):

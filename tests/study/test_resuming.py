@@ -4,6 +4,7 @@ import importlib
 import json
 import shutil
 import sys
+import time
 import warnings
 from pathlib import Path
 
@@ -12,6 +13,7 @@ import pandas as pd
 import pytest
 
 import asel
+from asel.study.folder._work import StoredWork
 from tests.scenarios import edit, random_scenario
 
 FILES = {
@@ -41,7 +43,9 @@ class Mine(Base):
         self.k, self.other = k, other
     def fit(self, task):
         import lazy
-        with open("fits.log", "a") as log:
+        if Path("st" + os.extsep + "op").exists() and len(Path("fits" + os.extsep + "log").read_text().split()) == 2:
+            raise KeyboardInterrupt
+        with open("fits" + os.extsep + "log", "a") as log:
             print(self.k, file=log)
         self.sign_ = (
             SIGN * self.k * self.other * cached() * self.factor * self.inherited() * helper.value() * direct()
@@ -82,7 +86,12 @@ def as_object():
 }
 
 
+PROCESS = {}
+
+
 def forget_modules():
+    """As a new process would."""
+    PROCESS["start"] = time.time()
     for name in FILES:
         sys.modules.pop(name.removesuffix(".py"), None)
     importlib.invalidate_caches()
@@ -95,9 +104,25 @@ def project(tmp_path, monkeypatch):
     monkeypatch.setattr(sys, "dont_write_bytecode", True)
     for name, text in FILES.items():
         Path(name).write_text(text)
+    Path("fits.log").touch()
     random_scenario(tmp_path / "s")
+    monkeypatch.setattr("asel.models._fingerprint._process_start", lambda: PROCESS["start"])
+    forget_modules()
     yield
     forget_modules()
+
+
+@pytest.fixture
+def computed(monkeypatch):
+    """The label of each fold or trial that is computed for a folder."""
+    labels, save = [], StoredWork.save
+
+    def counting(work, piece, arrays):
+        labels.append(work._label)
+        save(work, piece, arrays)
+
+    monkeypatch.setattr(StoredWork, "save", counting)
+    return labels
 
 
 def run(model="mine.Mine", **options):
@@ -106,6 +131,14 @@ def run(model="mine.Mine", **options):
     if isinstance(model, str) and "." not in model:
         model = getattr(importlib.import_module("mine"), model)()
     return asel.benchmark("s", model, **options)
+
+
+def stopped(model="mine.Mine", **options):
+    """A run that is interrupted in the last of its three folds."""
+    Path("st.op").touch()
+    with pytest.raises(KeyboardInterrupt):
+        run(model, out="out", **options)
+    Path("st.op").unlink()
 
 
 def fits():
@@ -131,8 +164,8 @@ EDITS = {
     "an imported function": ("mine.Mine", "helper.py", "return 7", "return -7", "direct"),
     "a helper's helper": ("mine.Mine", "deep.py", "8", "-8", "deep"),
     "a late import": ("mine.Mine", "lazy.py", "9", "-9", "lazy"),
-    "an import by a computed name": ("mine.Dynamic", "dynamic.py", "9", "-9", "cannot see"),
-    "a data file": ("mine.Mine", "data.txt", "1", "-1", "data.txt"),
+    "an import by a computed name": ("mine.Dynamic", "dynamic.py", "9", "-9", "your own code"),
+    "a data file": ("mine.Mine", "data.txt", "1", "-1", "your own code"),
     "a transformer": ("in_pipeline", "mine.py", "X[:, [0]]", "X[:, [1]]", "Column.transform"),
     "a closure": ("with_lambda", "mine.py", "column = 0", "column = 1", "lambda"),
     "an object's parameter": ("as_object", "mine.py", "Mine(k=1)", "Mine(k=-1)", "the parameters"),
@@ -164,11 +197,131 @@ def test_another_environment_variable_gives_the_fresh_result(monkeypatch):
 
 
 @pytest.mark.parametrize("model", ["mine.Mine", "as_object"])
-def test_unchanged_code_is_not_run_again(model):
-    run(model, out="out")
-    edit(Path("mine.py"), "SIGN = 1", "# A comment.\nUNUSED = 1\nSIGN = 1")
-    run(model, out="out")
-    assert len(fits()) == 3
+def test_a_stopped_run_of_unchanged_code_repeats_one_fold_and_continues(model):
+    stopped(model)
+    continued = run(model, out="out")
+    assert len(fits()) == 2 + 2
+    same(continued, run(model))
+
+
+def test_a_stopped_search_of_unchanged_code_repeats_one_trial_and_continues(computed, monkeypatch):
+    def search(**options):
+        forget_modules()
+        return asel.tune("s", "mine.Mine", 2, space={"k": [1, -1]}, **options).results
+
+    with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
+        patch.setattr("asel.study._tune.cross_validate", lambda *_: 1 / 0)
+        search(out="out")
+    computed.clear()
+    same(search(out="out"), search())
+    assert len(computed) == 1
+
+
+def test_a_finished_run_of_own_code_is_computed_again():
+    run(out="out")
+    with pytest.warns(asel.AselWarning, match="it runs your own code"):
+        run(out="out")
+    assert len(fits()) == 3 + 3
+
+
+# None of these changes a pick, so repeating a fold could not tell.
+WHILE_STOPPED = {
+    "the module": lambda patch: edit(Path("mine.py"), "SIGN = 1", "SIGN = 2"),
+    "a helper's helper": lambda patch: edit(Path("deep.py"), "8", "16"),
+    "a late import": lambda patch: edit(Path("lazy.py"), "9", "18"),
+    "a module beside it": lambda patch: edit(Path("dynamic.py"), "9", "18"),
+    "a data file": lambda patch: edit(Path("data.txt"), "1", "2"),
+    "a variable": lambda patch: patch.setenv("MINE_SIGN", "2"),
+}
+AFTER_IMPORT = {
+    "a module's value": lambda: setattr(sys.modules["mine"], "SIGN", 2),
+    "a helper's value": lambda: setattr(sys.modules["deep"], "VALUE", 16),
+    "a class's value": lambda: setattr(sys.modules["mine"].Base, "factor", 6),
+}
+
+
+@pytest.mark.parametrize("change", WHILE_STOPPED.values(), ids=WHILE_STOPPED)
+def test_a_change_while_a_run_is_stopped_costs_all_its_folds(change, monkeypatch):
+    stopped()
+    change(monkeypatch)
+    run(out="out")
+    assert len(fits()) == 2 + 3
+
+
+@pytest.mark.parametrize("change", AFTER_IMPORT.values(), ids=AFTER_IMPORT)
+def test_a_value_set_at_run_time_costs_all_folds(change):
+    stopped()
+    forget_modules()
+    importlib.import_module("mine")
+    change()
+    asel.benchmark("s", "mine.Mine", out="out")
+    assert len(fits()) == 2 + 3
+
+
+def test_the_folds_of_a_module_that_was_edited_after_its_import_are_not_kept():
+    importlib.import_module("mine")
+    # A file's time comes from a coarser clock.
+    time.sleep(0.05)
+    edit(Path("helper.py"), "import deep", "import deep  # Edited")
+    Path("st.op").touch()
+    with pytest.raises(KeyboardInterrupt):
+        asel.benchmark("s", "mine.Mine", out="out")
+    Path("st.op").unlink()
+    with pytest.warns(asel.AselWarning, match="helper.py was read before or after"):
+        run(out="out")
+    assert len(fits()) == 2 + 3
+
+
+@pytest.mark.parametrize("breaks", [False, True])
+def test_a_change_that_no_hash_covers_shows_in_the_repeated_fold(breaks):
+    edit(Path("mine.py"), 'Path("data.txt")', 'Path("data.txt".upper())')
+    Path("DATA.TXT").write_text("1")
+    stopped()
+    Path("DATA.TXT").write_text("no number" if breaks else "-1")
+    if breaks:
+        assert "fold 1: ValueError" in run(out="out").table["error"][0]
+        return
+    with pytest.warns(asel.AselWarning, match="did not come out the same"):
+        continued = run(out="out")
+    same(continued, run())
+
+
+def test_a_class_without_a_file_is_always_computed_afresh():
+    def typed():
+        names = {"__name__": "__main__"}
+        exec(FILES["mine.py"], names)
+        return names["Mine"]()
+
+    stopped(typed())
+    with pytest.warns(asel.AselWarning, match="cannot see a file with the code of __main__"):
+        run(typed(), out="out")
+    assert len(fits()) == 2 + 3
+
+
+def test_an_installed_model_is_kept_until_it_is_installed_again(computed, monkeypatch):
+    library = Path("site-packages").resolve()
+    (library / "theirs-1.dist-info").mkdir(parents=True)
+    (library / "theirs-1.dist-info/METADATA").write_text("Name: theirs\nVersion: 1\n")
+    (library / "theirs-1.dist-info/RECORD").write_text("theirs.py,sha256=old,1\n")
+    (library / "theirs.py").write_text("from sklearn.linear_model import Ridge\nclass Theirs(Ridge): pass\n")
+    monkeypatch.syspath_prepend(library)
+    monkeypatch.setattr("asel.models._sources._distributions", lambda: {"theirs": ["theirs"]})
+    run("theirs.Theirs", out="out")
+    run("theirs.Theirs", out="out")
+    assert len(computed) == 3
+    edit(library / "theirs-1.dist-info/RECORD", "old", "new")
+    with pytest.warns(asel.AselWarning, match="the installed theirs changed"):
+        run("theirs.Theirs", out="out")
+    assert len(computed) == 3 + 3
+
+
+@pytest.mark.weka
+def test_a_file_that_a_weka_option_names_counts(computed):
+    model = "weka.CostSensitiveClassifier(C='costs.cost')"
+    for cost in (1, 1, 9):
+        Path("costs.cost").write_text(f"3 3\n0 {cost} 1\n1 0 1\n1 1 0\n")
+        run(model, out="out")
+    assert len(computed) == 3 + 3
 
 
 @pytest.mark.parametrize(
@@ -236,24 +389,24 @@ DAMAGE = {
 
 
 @pytest.mark.parametrize("damage", DAMAGE.values(), ids=DAMAGE)
-def test_a_damaged_folder_is_refused_and_the_same_command_mends_it(cli, damage):
-    whole = run(["sbs-par10", "mine.Mine"], out="out")
+def test_a_damaged_folder_is_refused_and_the_same_command_mends_it(cli, damage, computed):
+    whole = run(["sbs-par10", "py.regr.lm"], out="out")
     damage()
     for command in ("compare", "report"):
         refused = cli(command, "out")
         assert (refused.status, ".csv" in refused.err) == (2, True)
-    run(["sbs-par10", "mine.Mine"], out="out")
+    run(["sbs-par10", "py.regr.lm"], out="out")
     same(asel.read_results("out"), whole)
-    assert len(fits()) == 3
+    assert len(computed) == 3
 
 
-def test_cut_or_deleted_work_is_done_again():
-    whole = run(out="out")
+def test_cut_or_deleted_work_is_done_again(computed):
+    whole = run("py.regr.lm", out="out")
     first, second, _ = sorted(Path("out/work").glob("*.npz"))
     first.write_bytes(first.read_bytes()[:300])
     second.unlink()
-    same(run(out="out"), whole)
-    assert len(fits()) == 3 + 2
+    same(run("py.regr.lm", out="out"), whole)
+    assert len(computed) == 3 + 2
 
 
 def test_cut_trials_are_refused():
@@ -272,14 +425,14 @@ def test_a_typo_shows_its_line_and_does_not_lock_the_folder():
     assert asel.read_results("out").table["gap_closed"].round().tolist() == [1, 1]
 
 
-def test_one_changed_model_is_redone_and_the_others_are_kept(cli):
-    arguments = ["run", "s", "-m", "mine.Mine(k=2)", "-m", "mine.Dynamic", "--out", "out"]
+def test_one_changed_model_is_redone_and_the_others_are_kept(cli, computed):
+    arguments = ["run", "s", "-m", "py.regr.lm", "-m", "mine.Dynamic", "--out", "out"]
     cli(*arguments)
     edit(Path("mine.py"), "return super()", "return -super()")
     forget_modules()
     assert "--redo mine.Dynamic" in cli(*arguments).err
     assert cli(*arguments, "--redo", "mine.Dynamic").status == 0
-    assert fits().count("2") == 3
+    assert computed.count("py.regr.lm") == 3
     assert np.sign(asel.read_results("out").table["gap_closed"]).tolist() == [1, -1]
 
 
