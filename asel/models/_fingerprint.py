@@ -15,8 +15,6 @@ from asel.models._reach import Reach
 from asel.models._sources import module_hashes, name_hash
 from asel.selectors import Selector, all_parts
 
-_PLAIN_TYPES = (bool, int, float, str, tuple, list, dict, set, os.PathLike, type(None))
-
 
 @dataclass(frozen=True)
 class Fingerprint:
@@ -61,15 +59,15 @@ def _variables(texts: Iterable[str]) -> dict[str, str]:
 
 
 def _settings(reach: Reach) -> dict[str, str]:
-    """The plain values in the user's modules as they are now. A script can set them."""
+    """All that the user's modules and their classes hold now, which a script may have set."""
     found = {}
     for module in list(reach.sources.users):
         namespace = getattr(sys.modules.get(module), "__dict__", {})
         for name, value in list(namespace.items()):
-            if isinstance(value, _PLAIN_TYPES) and not name.startswith("__"):
+            if not name.startswith("__"):
                 what = f"the value of {module}.{name}"
                 found[what] = reach.hash(value, what)
-    return found
+    return found | reach.values
 
 
 def _files_at(path: Path) -> list[Path]:

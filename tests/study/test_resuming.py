@@ -160,7 +160,7 @@ EDITS = {
     "a cached function": ("mine.Mine", "mine.py", "return 2", "return -2", "cached"),
     "a class attribute": ("mine.Mine", "mine.py", "factor = 3", "factor = -3", "Base.factor"),
     "a base class": ("mine.Mine", "mine.py", "return 4", "return -4", "Base.inherited"),
-    "a helper module": ("mine.Mine", "helper.py", "6 *", "-6 *", "value"),
+    "a helper module": ("mine.Mine", "helper.py", "6 *", "-6 *", "the module helper"),
     "an imported function": ("mine.Mine", "helper.py", "return 7", "return -7", "direct"),
     "a helper's helper": ("mine.Mine", "deep.py", "8", "-8", "deep"),
     "a late import": ("mine.Mine", "lazy.py", "9", "-9", "lazy"),
@@ -317,10 +317,10 @@ def test_an_installed_model_is_kept_until_it_is_installed_again(computed, monkey
 
 @pytest.mark.weka
 def test_a_file_that_a_weka_option_names_counts(computed):
-    model = "weka.CostSensitiveClassifier(C='costs.cost')"
+    model = "weka.CostSensitiveClassifier(C='costs.cost', W='weka.classifiers.trees.J48')"
     for cost in (1, 1, 9):
         Path("costs.cost").write_text(f"3 3\n0 {cost} 1\n1 0 1\n1 1 0\n")
-        run(model, out="out")
+        assert run(model, out="out").table["error"].dropna().tolist() == []
     assert len(computed) == 3 + 3
 
 
@@ -362,7 +362,11 @@ def test_an_edited_table_of_groups_is_refused():
 @pytest.mark.parametrize("search", [False, True])
 def test_work_without_its_record_is_never_applied_to_other_folds(search):
     def compute(**options):
-        return asel.tune("s", "py.regr.rpart", 4, **options).results if search else run(**options)
+        return (
+            asel.tune("s", "sklearn.Ridge", 4, space={"alpha": (0.1, 9.0)}, **options).results
+            if search
+            else run(**options)
+        )
 
     compute(split="kfold(k=3)", out="out")
     for path in [Path("out/run.json"), *Path("out").glob("*.csv")]:
