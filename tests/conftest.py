@@ -8,6 +8,7 @@ from types import SimpleNamespace
 import pytest
 from hypothesis import HealthCheck, settings
 
+import asel
 from asel.cli import main
 from asel.common import AselError
 from asel.learners.backends._servers import SUITE_PACKAGES, WEKA
@@ -85,6 +86,12 @@ def shared():
             "ASEL_REFERENCE_DATA does not name a folder with ASlib's scenarios and reference results."
         )
     return Path(folder)
+
+
+@pytest.fixture(scope="session")
+def aslib(shared):
+    """One of ASlib's scenarios by its name. Each is read once, so tests must not change it."""
+    return cache(lambda name: asel.read_scenario(shared / "aslib" / name))
 
 
 @pytest.fixture

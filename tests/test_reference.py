@@ -1,5 +1,7 @@
 """Results that others recorded: ASlib's published table, and LLAMA's picks."""
 
+from functools import cache
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -8,6 +10,9 @@ import asel
 from tests.scenarios import picks, task_of
 
 RANDOMISED = ("RandomTree", "JRip", "ksvm", "randomForest")
+RECORDED = ("CPMP-2015", "MAXSAT12-PMS", "QBF-2011", "SAT11-HAND", "SAT11-INDU", "ASP-POTASSCO")
+AS_IN_2014 = {"average": "instances", "impute": "all"}
+PUBLISHED_METRICS = ["success", "par10", "mcp"]
 BACKENDS = [pytest.param(name, marks=getattr(pytest.mark, name)) for name in ("weka", "mlr")]
 
 
@@ -15,36 +20,60 @@ def assert_same_metrics(table, expected, metrics):
     np.testing.assert_allclose(table[metrics], expected[metrics], rtol=1e-9, atol=1e-12)
 
 
-def test_baselines(shared):
+def test_baselines(shared, aslib):
     reference = pd.read_csv(shared / "reference/baselines.csv")
     assert reference["scenario"].nunique() == 16
     for name, expected in reference.groupby("scenario"):
-        table = asel.benchmark(
-            shared / "aslib" / name, list(expected["model"]), average="instances", impute="all"
-        ).table
+        table = asel.benchmark(aslib(name), list(expected["model"]), average="instances", impute="all").table
         assert_same_metrics(table, expected, ["success", "par10", "mcp", "performance"])
 
 
-def test_every_scenario_runs(shared):
-    folders = [*(shared / "aslib").iterdir(), *(shared / "aslib-odd").iterdir()]
-    table = asel.benchmark(folders, "sklearn.DecisionTreeClassifier(max_depth=2)", repeated_runs="mean").table
+def test_every_scenario_runs(shared, aslib):
+    scenarios = [*(aslib(folder.name) for folder in shared.glob("aslib/*")), *shared.glob("aslib-odd/*")]
+    stump = "sklearn.DecisionTreeClassifier(max_depth=1, max_features=3)"
+    table = asel.benchmark(scenarios, stump, repeated_runs="mean").table
     assert table["performance"].notna().sum() == 19
 
 
-@pytest.mark.parametrize("backend", [*BACKENDS, "vbs", "sbs"])
-def test_the_published_table(shared, backend):
+def published_rows(shared, prefix):
     published = pd.read_csv(shared / "reference/published-2014.csv")
-    exact = published[published["exact"] & published["model"].str.startswith(backend)]
-    assert len(exact) >= 6
-    for name, expected in exact.groupby("scenario"):
-        results = asel.benchmark(
-            shared / "aslib" / name,
-            list(expected["model"]),
-            average="instances",
-            all_features=True,
-            impute="all",
-        )
-        assert_same_metrics(results.table, expected, ["success", "par10", "mcp"])
+    return published[published["exact"] & published["model"].str.startswith(prefix)]
+
+
+def test_the_published_baselines(shared, aslib):
+    published = published_rows(shared, ("vbs", "sbs"))
+    assert len(published) == 18
+    for name, expected in published.groupby("scenario"):
+        results = asel.benchmark(aslib(name), list(expected["model"]), all_features=True, **AS_IN_2014)
+        assert_same_metrics(results.table, expected, PUBLISHED_METRICS)
+
+
+def test_every_published_learner_has_its_scenario_below(shared):
+    published = published_rows(shared, ("weka", "mlr"))
+    assert len(published) == 19
+    assert set(published["scenario"]) <= set(RECORDED)
+
+
+@pytest.mark.parametrize("backend", BACKENDS)
+@pytest.mark.parametrize("name", RECORDED)
+def test_llamas_picks_and_the_published_rows(shared, aslib, name, backend):
+    @cache
+    def run(model, weights, all_features):
+        return asel.benchmark(aslib(name), model, weights=weights, all_features=all_features, **AS_IN_2014)
+
+    recorded = pd.read_csv(shared / f"reference/llama/{name}.csv", dtype=str, index_col=0).sort_index()
+    columns = [
+        column for column in recorded if column.startswith(backend) and not column.endswith(RANDOMISED)
+    ]
+    assert columns
+    for column in columns:
+        results = run(column.removesuffix("+weights"), column.endswith("+weights"), False)
+        assert picks(results).to_dict() == recorded[column].to_dict(), column
+
+    # The published table used all features. Where the default steps give them all, the runs above serve.
+    by_default, with_all = (task_of(aslib(name), all_features=on).feature_names for on in (False, True))
+    for model, expected in published_rows(shared, backend).query("scenario == @name").groupby("model"):
+        assert_same_metrics(run(model, False, by_default != with_all).table, expected, PUBLISHED_METRICS)
 
 
 def test_all_features_on_sat11_hand(shared):
@@ -52,25 +81,6 @@ def test_all_features_on_sat11_hand(shared):
         len(task_of(shared / "aslib/SAT11-HAND", all_features=on).feature_names) for on in (False, True)
     ]
     assert counts == [48, 113]
-
-
-@pytest.mark.parametrize("backend", BACKENDS)
-@pytest.mark.parametrize(
-    "name", ["CPMP-2015", "MAXSAT12-PMS", "QBF-2011", "SAT11-HAND", "SAT11-INDU", "ASP-POTASSCO"]
-)
-def test_llamas_picks(shared, name, backend):
-    recorded = pd.read_csv(shared / f"reference/llama/{name}.csv", dtype=str, index_col=0).sort_index()
-    columns = [
-        column for column in recorded if column.startswith(backend) and not column.endswith(RANDOMISED)
-    ]
-    assert columns
-    scenario = asel.read_scenario(shared / "aslib" / name)
-    for column in columns:
-        model, weights = column.removesuffix("+weights"), column.endswith("+weights")
-        assert (
-            picks(asel.benchmark(scenario, model, weights=weights, impute="all")).to_dict()
-            == recorded[column].to_dict()
-        ), column
 
 
 @pytest.mark.weka

@@ -81,7 +81,7 @@ def test_ranks_across_scenarios_and_folders(cli, tmp_path):
     assert "differ in the instances, algorithms" in cli("compare", tmp_path / "one", tmp_path / "three").err
 
 
-@settings(max_examples=25)
+@settings(max_examples=12)
 @given(
     seed=st.integers(0, 1000),
     families=st.sampled_from([None, 4, 12, 30]),

@@ -53,7 +53,7 @@ def test_every_kind_of_model_saves_and_loads(small, tmp_path, model):
 def test_the_same_picks_in_a_new_process(small, tmp_path):
     features, expected = asel.read_scenario(small).features, ""
     for number, model in enumerate(
-        ["auto", "py.classif.ksvm", "weka.RandomTree", "mlr.classif.randomForest(ntree=3)"]
+        ["auto(trees=30)", "py.classif.ksvm", "weka.RandomTree", "mlr.classif.randomForest(ntree=3)"]
     ):
         fitted = asel.fit(small, model, seed=3)
         fitted.save(tmp_path / f"{number}.asel")

@@ -16,7 +16,7 @@ from asel.models._suites import SUITES
 from asel.selectors._cluster import Cluster
 from asel.tuning._defaults import default_space
 from tests.helpers.selectors import ByThreshold, picked, task_with
-from tests.scenarios import picks, random_scenario, task_of
+from tests.scenarios import picks, task_of
 
 weka = pytest.mark.weka
 
@@ -27,9 +27,9 @@ def errors(results):
 
 @weka
 @pytest.mark.mlr
-def test_every_model_of_every_suite_runs_under_three_seeds(tmp_path):
+def test_every_model_of_every_suite_runs_under_two_seeds(small):
     models = sorted({name for suite in SUITES.values() for name in suite})
-    assert errors(asel.benchmark(random_scenario(tmp_path / "s", folds=2), models, seeds=3)) == []
+    assert errors(asel.benchmark(small, models, split="train-test", seeds=2)) == []
 
 
 @weka

@@ -27,35 +27,31 @@ def test_scikit_learns_checks(name):
     check_estimator(counterpart_class(name)(**({"ntree": 20} if "Forest" in name else {})))
 
 
-def agreement(shared, scenario, column, seed2=False):
-    recorded = pd.read_csv(shared / f"reference/llama/{scenario}.csv", dtype=str, index_col=0).sort_index()[
-        column
-    ]
-    if seed2:
-        other = pd.read_csv(
-            shared / f"reference/llama/{scenario}.seed2.csv", dtype=str, index_col=0
-        ).sort_index()
-        return recorded.to_numpy() == other[column].to_numpy()
-    model = column.replace("mlr", "py").removesuffix("+weights")
-    return (
-        picks(asel.benchmark(shared / "aslib" / scenario, model, weights="+" in column)).to_numpy()
-        == recorded.to_numpy()
-    )
+def recorded_picks(shared, file, name):
+    table = pd.read_csv(shared / f"reference/llama/{file}.csv", dtype=str, index_col=0)
+    return table[f"mlr.{name}"].sort_index().to_numpy()
+
+
+def own_picks(scenario, name):
+    model = f"py.{name}".removesuffix("+weights")
+    return picks(asel.benchmark(scenario, model, weights="+" in name, impute="all")).to_numpy()
 
 
 @pytest.mark.parametrize(
     "name", [*(name for name in COUNTERPARTS if name.split(".")[1] in LEAST), "classif.rpart+weights"]
 )
-def test_deterministic_counterparts_pick_as_r_did(shared, name):
+def test_deterministic_counterparts_pick_as_r_did(shared, aslib, name):
     scenarios = ["MAXSAT12-PMS", "QBF-2011", "SAT11-HAND", "CPMP-2015"]
-    equal = np.concatenate([agreement(shared, scenario, f"mlr.{name}") for scenario in scenarios])
+    equal = np.concatenate(
+        [own_picks(aslib(each), name) == recorded_picks(shared, each, name) for each in scenarios]
+    )
     assert equal.mean() >= LEAST[name.split(".")[1]]
 
 
 @pytest.mark.parametrize("name", ["classif.ksvm", "classif.randomForest", "regr.randomForest"])
-def test_randomised_counterparts_agree_with_r_as_it_does_with_itself(shared, name):
-    ours, own = (agreement(shared, "CPMP-2015", f"mlr.{name}", seed2).mean() for seed2 in (False, True))
-    assert ours >= own - 0.03
+def test_randomised_counterparts_agree_with_r_as_it_does_with_itself(shared, aslib, name):
+    first, second = (recorded_picks(shared, file, name) for file in ("CPMP-2015", "CPMP-2015.seed2"))
+    assert np.mean(own_picks(aslib("CPMP-2015"), name) == first) >= np.mean(second == first) - 0.03
 
 
 @pytest.mark.mlr

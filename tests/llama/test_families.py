@@ -45,10 +45,10 @@ def test_algorithm_features_against_llama(shared):
 def test_pairs_against_what_llama_recorded(shared):
     folder, model = shared / "aslib/MAXSAT12-PMS", "regression-pairs:mlr.regr.rpart"
     recorded = pd.read_csv(shared / "reference/llama/MAXSAT12-PMS.csv", dtype=str, index_col=0)[model]
-    assert picks(asel.benchmark(folder, model)).to_dict() == recorded.to_dict()
+    assert picks(asel.benchmark(folder, model, impute="all")).to_dict() == recorded.to_dict()
     # LLAMA's own picks score 5975 as it returns them, and 3748 once they are on the right instances.
     table = asel.benchmark(
-        folder, "classify-pairs(weights=False):mlr.classif.rpart", average="instances"
+        folder, "classify-pairs(weights=False):mlr.classif.rpart", average="instances", impute="all"
     ).table
     assert round(table["par10"][0]) == 3748
 

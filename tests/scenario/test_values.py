@@ -24,8 +24,21 @@ def assert_same(first, second, in_order=True):
             pd.testing.assert_frame_equal(*(each.reset_index(drop=name == "runs") for each in (ours, theirs)))
 
 
-@pytest.mark.parametrize("folder", ["aslib", "aslib-odd", "cases", "released"])
-def test_every_shared_scenario_survives_writing(shared, tmp_path, folder):
+@pytest.mark.parametrize(
+    "pattern",
+    ["aslib/CPMP*", "aslib/CSP-Minizinc-Obj*", "aslib/OPENML*", "aslib/SAT11-HAND*", "released/*/*"],
+)
+def test_real_scenarios_survive_writing(shared, tmp_path, pattern):
+    descriptions = sorted(shared.glob(f"{pattern}/description.txt"))
+    assert descriptions
+    for number, description in enumerate(descriptions):
+        scenario = as_scenario(description.parent)
+        scenario.write(tmp_path / str(number))
+        assert_same(as_scenario(tmp_path / str(number)), scenario)
+
+
+@pytest.mark.parametrize("folder", ["aslib-odd", "cases"])
+def test_odd_scenarios_survive_writing_if_they_can_be_read(shared, tmp_path, folder):
     written = 0
     for number, description in enumerate(sorted((shared / folder).rglob("description.txt"))):
         try:
@@ -35,7 +48,7 @@ def test_every_shared_scenario_survives_writing(shared, tmp_path, folder):
         scenario.write(tmp_path / str(number))
         assert_same(as_scenario(tmp_path / str(number)), scenario)
         written += 1
-    assert written
+    assert written >= 2
 
 
 @pytest.mark.parametrize("part", ["instances", "algorithms", "features"])

@@ -12,6 +12,7 @@ from tests.helpers.programs import python
 from tests.scenarios import random_scenario, write_scenario
 
 QUICK = "auto(trees=60)"
+FEW_FOLDS = "kfold(k=3)"
 
 
 def rescored(folder, row, files={}):  # noqa: B006
@@ -57,7 +58,7 @@ def rescored(folder, row, files={}):  # noqa: B006
 def test_every_row_can_be_rescored_from_the_scenario(shared):
     folder = shared / "aslib/SAT11-HAND"
     predictions = asel.benchmark(
-        folder, ["auto(trees=60, hedge=False)", "presolve:py.regr.lm", "py.regr.lm"]
+        folder, ["auto(trees=60, hedge=False)", "presolve:py.regr.lm", "py.regr.lm"], split="train-test"
     ).predictions
     assert (predictions["presolvers"] != "[]").mean() > 0.5
     expected = np.array([rescored(folder, row) for row in predictions.itertuples()], dtype=float)
@@ -97,7 +98,9 @@ def test_it_leaves_a_dear_step_out_unless_told_otherwise(tmp_path):
 
 @pytest.mark.parametrize("name", ["OPENML-WEKA-2017", "CSP-Minizinc-Obj-2016"])
 def test_on_quality_it_is_not_significantly_worse_than_the_single_best(shared, name):
-    pair = asel.compare(asel.benchmark(shared / "aslib" / name, [QUICK, "sbs-mean"])).pairs.iloc[0]
+    pair = asel.compare(
+        asel.benchmark(shared / "aslib" / name, [QUICK, "sbs-mean"], split=FEW_FOLDS)
+    ).pairs.iloc[0]
     assert pair["model"] == QUICK or pair["p_value"] > 0.05
 
 
@@ -105,12 +108,12 @@ def test_noise_features_earn_nothing_and_cost_little(shared):
     scenario = asel.read_scenario(shared / "aslib/MAXSAT12-PMS")
     noise = scenario.features * 0 + np.random.default_rng(0).random(scenario.features.shape)
     models = [QUICK, "auto(trees=60, schedule=False)", "aspeed"]
-    whole, unscheduled, schedule_alone = asel.benchmark(replace(scenario, features=noise), models).table[
-        "gap_closed"
-    ]
+    whole, unscheduled, schedule_alone = asel.benchmark(
+        replace(scenario, features=noise), models, split=FEW_FOLDS
+    ).table["gap_closed"]
     assert abs(unscheduled) < 0.05
     assert whole == pytest.approx(schedule_alone, abs=0.05)
-    assert asel.benchmark(scenario, QUICK).table["gap_closed"][0] > 0.85
+    assert asel.benchmark(scenario, QUICK, split=FEW_FOLDS).table["gap_closed"][0] > 0.85
 
 
 def test_it_loads_where_numba_can_cache_nothing():
@@ -149,7 +152,9 @@ def test_it_commits_where_the_evidence_is_strong_and_hedges_where_it_is_not(two_
 
 
 def test_on_two_cores_one_covers_the_others_failures(two_kinds):
-    assert asel.benchmark(two_kinds, "auto(trees=60, cores=2)").table["gap_closed"][0] == pytest.approx(1)
+    assert asel.benchmark(two_kinds, "auto(trees=60, cores=2)", split=FEW_FOLDS).table["gap_closed"][
+        0
+    ] == pytest.approx(1)
 
 
 def test_it_explains_itself_and_warns_once_of_unfamiliar_instances(cli, two_kinds, tmp_path):

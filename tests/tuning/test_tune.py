@@ -15,8 +15,8 @@ LEARNERS = [
 
 
 @pytest.mark.parametrize("name", LEARNERS)
-def test_every_built_in_space_runs(tmp_path, name):
-    tuning = asel.tune(random_scenario(tmp_path / "s", count=90, folds=2), name, 4, inner_folds=2)
+def test_every_built_in_space_runs(small, name):
+    tuning = asel.tune(small, name, 4, split="train-test", inner_folds=2)
     assert tuning.trials["error"].dropna().tolist() == []
     assert tuning.table["par10"].notna().all()
 
