@@ -21,6 +21,7 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 EXAMPLE = re.compile(r"```(console|python)\n(.*?)```", re.DOTALL)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "page", [page for page in PAGES if EXAMPLE.search(page.read_text())], ids=lambda page: page.name
 )
@@ -62,6 +63,7 @@ def test_the_reference_is_complete():
     assert all(f"`asel {name}" in text for name in app.commands)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "name", [name for name in asel.__all__ if ">>>" in (getattr(asel, name).__doc__ or "")]
 )

@@ -35,6 +35,7 @@ def garbled(text, edits):
     return text
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "name", ["description.txt", "algorithm_runs.arff", "feature_values.arff", "feature_costs.arff", "cv.arff"]
 )

@@ -81,6 +81,7 @@ def test_ranks_across_scenarios_and_folders(cli, tmp_path):
     assert "differ in the instances, algorithms" in cli("compare", tmp_path / "one", tmp_path / "three").err
 
 
+@pytest.mark.slow
 @settings(max_examples=12)
 @given(
     seed=st.integers(0, 1000),
@@ -182,6 +183,7 @@ def test_runs_with_other_folds_are_compared_by_instance(small):
     )
 
 
+@pytest.mark.slow
 def test_a_p_value_at_the_floor_is_printed_as_a_bound(cli, tmp_path):
     asel.benchmark("sparse-solvers", ["py.regr.lm", "sbs-mean"], out=tmp_path)
     assert "<0.0001 " in cli("compare", tmp_path).out

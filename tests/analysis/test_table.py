@@ -70,6 +70,7 @@ def test_a_tuned_model_gets_a_short_label():
     assert list(short_labels(twins).values()) == twins
 
 
+@pytest.mark.slow
 def test_pdflatex_compiles_it_with_awkward_names(tmp_path):
     labels = [*HOSTILE, "[a]_b^c & 100% #1 {~} \\end", "α-é-求解 ą"]
     models = {

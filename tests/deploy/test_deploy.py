@@ -182,6 +182,7 @@ def test_a_bad_destination_is_refused_before_training(cli, small, tmp_path, out)
     assert (tmp_path / "log").exists()
 
 
+@pytest.mark.slow
 def test_a_selector_of_ones_own_loads_where_it_was_fitted_and_notices_edits(small, tmp_path, monkeypatch):
     def command(*arguments):
         # As the installed command does, -P keeps the working directory off the path.

@@ -2,6 +2,7 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+import pytest
 
 import asel
 from tests.scenarios import edit, random_scenario
@@ -51,6 +52,7 @@ def test_where_a_selector_goes_wrong(cli, tmp_path):
     assert (tmp_path / "f.png").stat().st_size > 5000
 
 
+@pytest.mark.slow
 def test_steps_are_weighed_against_their_cost(cli, tmp_path):
     folder = random_scenario(tmp_path / "s", count=120, folds=5)
     costs = folder / "feature_costs.arff"

@@ -21,12 +21,14 @@ def two_optima(count, seed=0):
 TWO_OPTIMA = [(0.1, 1.0, [0.22, 0.34, 0.44]), (0.02, 0.2, [0.15, 0.33, 0.52])]
 
 
+@pytest.mark.slow
 def test_the_quadratic():
     table = asel.ped_anova(*quadratic(1_000_000))
     assert table.loc["x0", "share"] == pytest.approx(0.0579, abs=0.002)
     assert table["importance"].tolist() == pytest.approx([0.0577265, 0.0035453], rel=0.05)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("top", "region", "truth"), TWO_OPTIMA)
 @pytest.mark.parametrize("method", ["grid", "kde"])
 def test_several_optima(top, region, truth, method):
@@ -37,6 +39,7 @@ def test_several_optima(top, region, truth, method):
     assert np.abs(np.array(shares) - truth).max(axis=1).mean() < 0.06
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore:.*experimental")
 @pytest.mark.parametrize(("top", "region", "tolerance"), [(0.1, 1.0, 0.02), (0.02, 0.2, 0.05)])
 def test_agreement_with_optuna(top, region, tolerance):

@@ -21,6 +21,7 @@ X = rng.normal(size=(150, 4)).round(1)
 Y = np.abs(X[:, 0]) * 3 + X[:, 1] * X[:, 2] + rng.normal(size=150) / 2
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.SkipTestWarning")
 @pytest.mark.parametrize("name", COUNTERPARTS)
 def test_scikit_learns_checks(name):
@@ -106,6 +107,7 @@ def test_earth_finds_an_interaction():
     assert scores[0] < 0.88 < scores[1]
 
 
+@pytest.mark.slow
 def test_the_python_suite_starts_neither_java_nor_r(tiny):
     script = (
         "import asel, asel.jobs._process as process\n"

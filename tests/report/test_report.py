@@ -97,6 +97,7 @@ def test_the_figure_of_picks_leaves_out_instances_that_nothing_solves(tmp_path):
     assert [bar.get_width() for bar in asel.plots.picks(found).patches] == [1, 0, 0.5, 0.5]
 
 
+@pytest.mark.slow
 def test_a_tuning_folder_shows_importances_and_saves_figures(cli, small, tmp_path):
     asel.tune(small, "py.regr.rpart", 25, out=tmp_path / "t")
     assert cli("report", tmp_path / "t", "--figures", tmp_path / "f", "--figure-format", "pdf").status == 0

@@ -81,6 +81,7 @@ def test_a_schedule_over_repeated_runs_is_the_mean_over_their_combinations(tmp_p
     assert table["par10"][0] == pytest.approx(np.mean([2, 2, 2, 15, 25, 1000]))
 
 
+@pytest.mark.slow
 def test_a_test_folds_runs_and_costs_change_nothing_in_it_whatever_the_options(tmp_path):
     folders = [random_scenario(tmp_path / str(fold), count=150, scramble_fold=fold) for fold in (None, 2)]
     before, after = (asel.benchmark(folder, QUICK).predictions for folder in folders)
@@ -116,6 +117,7 @@ def test_noise_features_earn_nothing_and_cost_little(shared):
     assert asel.benchmark(scenario, QUICK, split=FEW_FOLDS).table["gap_closed"][0] > 0.85
 
 
+@pytest.mark.slow
 def test_it_loads_where_numba_can_cache_nothing():
     # Root can write anywhere, so numba is given only a place that does not apply.
     only = {"NUMBA_CACHE_LOCATOR_CLASSES": "IPythonCacheLocator"}

@@ -91,6 +91,7 @@ def test_every_selector_that_has_a_name_is_tried():
     assert {name for name in own if own[name] not in tried} <= set(BASELINES)
 
 
+@pytest.mark.slow
 @every_selector
 def test_it_passes_the_check_that_users_run(scenario_with, name):
     """The check raises an error at the first breach."""

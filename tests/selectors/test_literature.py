@@ -117,6 +117,7 @@ def test_satzilla_presolves_and_has_a_backup_for_failed_features():
     assert policy.rank(np.array([[5], [82], [np.nan]]))[:, 0].tolist() == [0, 1, 2]
 
 
+@pytest.mark.slow
 def test_the_suite_leaves_out_what_needs_runtimes(tmp_path):
     folder = random_scenario(tmp_path / "s", count=300, quality="max")
     table = asel.benchmark(folder, suite="literature").table

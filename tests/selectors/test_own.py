@@ -58,6 +58,7 @@ def test_a_bad_schedule_names_its_place(tiny, model, message):
     assert f"tiny, mine, fold 1: {message}" in asel.benchmark(tiny, {"mine": model}).table["error"][0]
 
 
+@pytest.mark.slow
 def test_schedules_pass_through_workers_resuming_scoring_and_files(cli, small, tmp_path):
     model = "tests.helpers.selectors.Planned"
     first = asel.benchmark(small, model, out=tmp_path / "run", jobs=2)

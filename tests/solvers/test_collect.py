@@ -25,6 +25,7 @@ def statuses(scenario):
     )
 
 
+@pytest.mark.slow
 def test_each_behaviour_gets_its_status(tmp_path):
     expected = {
         "good": "ok",
@@ -55,6 +56,7 @@ def test_each_behaviour_gets_its_status(tmp_path):
     assert (asel.check(tmp_path / "s")["severity"] != "error").all()
 
 
+@pytest.mark.slow
 def test_only_what_is_new_or_changed_is_measured(tmp_path):
     def newly_run(path):
         before = len(started(tmp_path))
@@ -112,6 +114,7 @@ def test_a_bad_file_is_refused_before_anything_runs(cli, tmp_path, old, new, mes
     assert (run.status, message in run.err, started(tmp_path)) == (2, True, []), run.err
 
 
+@pytest.mark.slow
 def test_killed_ten_times_it_ends_complete_and_repeats_no_finished_run(tmp_path):
     path = write_portfolio(tmp_path, ["a", "b"], {f"{number}.json": {"b": 0.1} for number in range(30)})
     rng, log = random.Random(0), tmp_path / "s/measurements.jsonl"
@@ -129,6 +132,7 @@ def test_killed_ten_times_it_ends_complete_and_repeats_no_finished_run(tmp_path)
     assert len(log.read_text().splitlines()) == 90
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("command", ["collect", "solve"])
 def test_no_solver_outlives_a_killed_asel(tmp_path, command):
     path = write_portfolio(tmp_path, ["sleep"], cutoff=100)
@@ -145,6 +149,7 @@ def test_no_solver_outlives_a_killed_asel(tmp_path, command):
     assert time.monotonic() < deadline
 
 
+@pytest.mark.slow
 def test_it_completes_on_a_cluster_that_loses_a_worker(tmp_path):
     from distributed import LocalCluster
 

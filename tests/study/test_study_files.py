@@ -17,6 +17,7 @@ from tests.helpers.selectors import Plain
 from tests.scenarios import edit, random_scenario
 
 
+@pytest.mark.slow
 def test_a_folders_study_file_repeats_it_elsewhere(small, tmp_path, monkeypatch):
     models = {
         "Ours": Plain(k=7),

@@ -57,6 +57,7 @@ def simulated(first, cores, runs, costs, presolves):
     )
 
 
+@pytest.mark.slow
 @settings(max_examples=150)
 @given(
     runs=st.fixed_dictionaries({name: st.lists(RUN, min_size=1, max_size=2) for name in NAMES}),

@@ -14,6 +14,7 @@ LEARNERS = [
 ] + [*SUITES["literature"][5:], "auto(trees=20)"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", LEARNERS)
 def test_every_built_in_space_runs(small, name):
     tuning = asel.tune(small, name, 4, split="train-test", inner_folds=2)
@@ -21,6 +22,7 @@ def test_every_built_in_space_runs(small, name):
     assert tuning.table["par10"].notna().all()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("sampler", ["random", "tpe"])
 def test_a_test_folds_runs_change_neither_its_settings_nor_its_picks(tmp_path, sampler):
     folders = [random_scenario(tmp_path / str(fold), quality="min", scramble_fold=fold) for fold in (None, 2)]
@@ -45,6 +47,7 @@ def test_the_tuned_models_name_benchmarks_to_the_same_picks(small):
     assert tuning.best["loss"].tolist() == tuning.trials.groupby("fold")["loss"].min().tolist()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("sampler", ["random", "tpe"])
 def test_a_stopped_search_continues(small, tmp_path, monkeypatch, sampler):
     whole = asel.tune(small, "py.classif.rpart", 14, sampler=sampler).trials
@@ -65,6 +68,7 @@ def test_a_stopped_search_continues(small, tmp_path, monkeypatch, sampler):
     assert len(calls) == 3 * 14 + 1
 
 
+@pytest.mark.slow
 def test_importance_reads_the_folder_and_ranks_within_folds(cli, small, tmp_path):
     space = "cp=(0.001, 0.9, 'log'), maxdepth=(25, 30)"
     assert (
