@@ -5,6 +5,7 @@ the truth is known. For a true null, two models' losses are swapped on random un
 """
 
 import os
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -98,7 +99,8 @@ def with_means(means):
     """A scenario of one instance, on which each model has its mean."""
     models = pd.DataFrame([means])
     ends = pd.DataFrame({"vbs": [means.min()], "sbs": [means[0]]})
-    return Losses({"maximize": False, "metric": "performance"}, models, ends, pd.Series([1.0]), None, {})
+    facts = SimpleNamespace(maximize=False, metric="performance")
+    return Losses(facts, models, ends, pd.Series([1.0]), None, {})
 
 
 def on_several_scenarios():

@@ -1,5 +1,7 @@
 """Losses that are given, and need no run."""
 
+from types import SimpleNamespace
+
 import pandas as pd
 
 from asel.analysis import Losses
@@ -11,4 +13,5 @@ def made_up(models, maximize=False):
     best = table.max(axis=1) if maximize else table.min(axis=1)
     ends = pd.DataFrame({"vbs": best, "sbs": table.iloc[:, 0]})
     weights = pd.Series(1 / len(table), table.index)
-    return Losses({"maximize": maximize, "metric": "performance"}, table, ends, weights, None, {})
+    facts = SimpleNamespace(maximize=maximize, metric="performance")
+    return Losses(facts, table, ends, weights, None, {})
