@@ -37,7 +37,7 @@ from asel.scenario import (
     Step,
     families_note,
     folder_count,
-    splits_from_folds,
+    random_folds,
     write_folder,
 )
 
@@ -217,7 +217,7 @@ def import_scenario(
             with_folds[0], ids_in(with_folds[0], id_column, instances), instances, folds is not None
         )
     else:
-        splits = tuple(splits_from_folds(np.random.default_rng(0).permutation(len(instances)) % 10 + 1))
+        splits = random_folds(np.arange(len(instances)), folds=10, seed=0)
 
     measure = Measure("performance" if rules.is_quality else "runtime", not rules.is_quality, maximize)
     runs = runs[runs["instance_id"].isin(instances)]

@@ -11,6 +11,9 @@ from ._families import folder_count as folder_count
 from ._families import folder_of as folder_of
 from ._fetch import catalogue_table as catalogue_table
 from ._fetch import fetch as fetch
+from ._folds import fold_numbers as fold_numbers
+from ._folds import random_folds as random_folds
+from ._folds import to_emptiest_folds as to_emptiest_folds
 from ._locate import is_scenario_name as is_scenario_name
 from ._merge import train_and_test as train_and_test
 from ._problems import ALGORITHM_FEATURES as ALGORITHM_FEATURES

@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 
 from asel.common import InputError, listing, warn
-from asel.scenario import FeatureSteps, Measure, Scenario, Step, splits_from_folds
+from asel.scenario import FeatureSteps, Measure, Scenario, Step, splits_from_folds, to_emptiest_folds
 from asel.solvers._pieces import Piece
 from asel.solvers._portfolio import Portfolio
 from asel.solvers._run import Run
@@ -23,15 +23,11 @@ _FOLDS = 10
 
 def with_new_folds(known: Mapping[str, int], instances: Sequence[str]) -> dict[str, int]:
     """Old instances keep their folds. New ones go, in a shuffled order, to the emptiest."""
-    folds = dict(known)
-    sizes = Counter(dict.fromkeys(range(1, _FOLDS + 1), 0))
-    sizes.update(folds[name] for name in instances if name in folds)
-    for name in sorted(
-        set(instances) - folds.keys(), key=lambda name: hashlib.sha256(os.fsencode(name)).digest()
-    ):
-        folds[name] = min(sizes, key=sizes.__getitem__)
-        sizes[folds[name]] += 1
-    return folds
+    old_folds = np.array([known[name] for name in instances if name in known], dtype=int)
+    filled = np.bincount(old_folds - 1, minlength=_FOLDS)
+    new = sorted(set(instances) - known.keys(), key=lambda name: hashlib.sha256(os.fsencode(name)).digest())
+    new_folds = to_emptiest_folds(np.ones(len(new), dtype=int), filled)
+    return {**known, **dict(zip(new, new_folds.tolist(), strict=True))}
 
 
 def without_contradictions(runs: Mapping[Piece, Run]) -> dict[Piece, Run]:

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from asel.common import InputError, Option, Settings, warn
-from asel.scenario import Measure, Scenario, Split, raise_if_used, warn_once_per_file
+from asel.scenario import Measure, Scenario, Split, raise_if_used, random_folds, warn_once_per_file
 from asel.task._experiment import Experiment
 from asel.task._extraction import ALL_ROWS, features_of, runs_of, steps_of
 from asel.task._features import Preparation
@@ -14,7 +14,6 @@ from asel.task._groups import by_instance, group_names, group_numbers
 from asel.task._llama import switched_off
 from asel.task._objective import Objective
 from asel.task._resampling import resample
-from asel.task._splits import random_folds
 from asel.task._task import Task
 
 _USUAL_FOLDS = 10

@@ -6,8 +6,7 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from asel.common import InputError, check_integer, check_limit, parse_name, unknown
-from asel.scenario import Split, splits_from_folds
-from asel.task._splits import fold_numbers
+from asel.scenario import Split, fold_numbers, splits_from_folds
 from asel.task._task import Task
 
 Rng = np.random.Generator

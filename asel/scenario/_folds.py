@@ -1,9 +1,20 @@
-"""Ways to split instances into training and test rows."""
+"""The one maker of folds."""
 
 import numpy as np
 
 from asel.common import InputError
-from asel.scenario import Split, splits_from_folds
+from asel.scenario._data import Split, splits_from_folds
+
+
+def to_emptiest_folds(sizes: np.ndarray, filled: np.ndarray) -> np.ndarray:
+    """A fold, from 1, for each group of these sizes in turn. `filled` has the rows that each fold has already."""
+    filled = filled.copy()
+    folds = np.empty(len(sizes), dtype=int)
+    for index, size in enumerate(sizes):
+        emptiest = filled.argmin()
+        folds[index] = emptiest + 1
+        filled[emptiest] += size
+    return folds
 
 
 def fold_numbers(groups: np.ndarray, folds: int, rng: np.random.Generator) -> np.ndarray:
@@ -17,11 +28,7 @@ def fold_numbers(groups: np.ndarray, folds: int, rng: np.random.Generator) -> np
 
     largest_first = order[np.argsort(-sizes[order], kind="stable")]
     fold_of_group = np.empty(len(sizes), dtype=int)
-    fold_sizes = np.zeros(folds)
-    for index in largest_first:
-        emptiest = fold_sizes.argmin()
-        fold_of_group[index] = emptiest + 1
-        fold_sizes[emptiest] += sizes[index]
+    fold_of_group[largest_first] = to_emptiest_folds(sizes[largest_first], np.zeros(folds))
     return fold_of_group[group]
 
 
