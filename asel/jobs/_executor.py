@@ -3,7 +3,6 @@
 import warnings
 from collections.abc import Generator, Iterator
 from contextlib import contextmanager
-from typing import Any
 
 import joblib
 from threadpoolctl import threadpool_limits
@@ -11,10 +10,10 @@ from threadpoolctl import threadpool_limits
 from asel.common import Execution
 from asel.jobs._cluster import cluster
 from asel.jobs._pool import WorkerPool
-from asel.jobs._worker import Executor, Job, Reply, Work, perform
+from asel.jobs._worker import Executor, Job, Key, Reply, Work, perform
 
 
-def in_process(work: Work) -> Iterator[tuple[Any, Reply]]:
+def in_process(work: Work[Key]) -> Iterator[tuple[Key, Reply]]:
     for key, job in work:
         yield key, perform(job)
 
@@ -26,16 +25,18 @@ def _local_workers(jobs: int, timeout: float | None, may_fork: bool) -> Iterator
         # The copies keep this limit on the libraries that are loaded already.
         with threadpool_limits(1):
             pool.fork_workers(jobs)
-    started: list[Generator[Any, None, None]] = []
+    started: list[Generator[object, None, None]] = []
 
-    def run_one(key: Any, job: Job) -> tuple[Any, Reply]:
+    def run_one(key: Key, job: Job) -> tuple[Key, Reply]:
         return key, pool.perform(job, timeout)
 
-    def run(work: Work) -> Iterator[tuple[Any, Reply]]:
+    def run(work: Work[Key]) -> Iterator[tuple[Key, Reply]]:
         # joblib's threads only wait; each job runs in a process of the pool.
         parallel = joblib.Parallel(jobs, backend="threading", batch_size=1, return_as="generator_unordered")
-        started[:] = [parallel(joblib.delayed(run_one)(*item) for item in work)]
-        return started[0]
+        replies = parallel(joblib.delayed(run_one)(key, job) for key, job in work)
+        # Only the last can be unfinished when the pool closes.
+        started[:] = [replies]
+        return replies
 
     try:
         yield run
@@ -50,15 +51,14 @@ def _local_workers(jobs: int, timeout: float | None, may_fork: bool) -> Iterator
 def executor(execution: Execution, may_fork: bool = False) -> Iterator[Executor]:
     """`may_fork` says that this process holds nothing that a copy of it could not use, such as a GPU."""
     jobs = joblib.cpu_count() if execution.jobs == -1 else execution.jobs
-    scheduler, timeout = execution.scheduler, execution.timeout
-    if scheduler is not None or jobs > 1 or timeout:
-        with (
-            _local_workers(jobs, timeout, may_fork)
-            if scheduler is None
-            else cluster(scheduler, timeout) as run
-        ):
+    if execution.scheduler is not None:
+        with cluster(execution.scheduler, execution.timeout) as run:
             yield run
-        return
-    # Workers have one thread each, and sums can depend on the number of threads.
-    with threadpool_limits(1):
-        yield in_process
+    elif jobs > 1 or execution.timeout:
+        # Only a job in a process of its own can be stopped.
+        with _local_workers(jobs, execution.timeout, may_fork) as run:
+            yield run
+    else:
+        # Workers have one thread each, and sums can depend on the number of threads.
+        with threadpool_limits(1):
+            yield in_process

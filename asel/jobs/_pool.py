@@ -7,7 +7,9 @@ from asel.common import AselError
 from asel.jobs._process import CrashError, Server
 from asel.jobs._worker import Job, Reply
 
+# A crash may be the machine's doing, such as a lack of memory. One that comes every time is the job's.
 _ATTEMPTS = 3
+# Far longer than any import takes. It only ends one that hangs.
 _LOADING_SECONDS = 600
 
 
@@ -40,8 +42,9 @@ class WorkerPool:
 
     def fork_workers(self, count: int) -> None:
         for _ in range(count):
-            self._idle.append(_new_worker())
-            self._idle[-1].fork()
+            worker = _new_worker()
+            self._idle.append(worker)
+            worker.fork()
 
     def perform(self, job: Job, timeout: float | None) -> Reply:
         with self._lock:
