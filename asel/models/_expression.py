@@ -2,7 +2,6 @@
 
 import inspect
 import sys
-from typing import Any
 
 import numpy as np
 from sklearn.base import BaseEstimator
@@ -22,21 +21,22 @@ def _import_path(found: type) -> str:
     return f"{found.__module__}.{found.__qualname__}"
 
 
-def _stated_parameters(estimator: BaseEstimator) -> dict[str, Any]:
+def _stated_parameters(estimator: BaseEstimator) -> dict[str, object]:
     """All of a user's class, whose defaults may change. Of a library's, those that were set."""
     parameters = estimator.get_params(deep=False)
     if is_users_module(type(estimator).__module__):
         return parameters
     signature = inspect.signature(type(estimator).__init__).parameters
     given = getattr(estimator, "given_parameters", ())
-    return {
-        name: value
-        for name, value in parameters.items()
-        if name in given or name not in signature or repr(value) != repr(signature[name].default)
-    }
+    stated = {}
+    for name, value in parameters.items():
+        is_default = name in signature and repr(value) == repr(signature[name].default)
+        if name in given or not is_default:
+            stated[name] = value
+    return stated
 
 
-def expression_of(value: Any) -> str:
+def expression_of(value: object) -> str:
     """The object with its parameters, whether or not that can be read back."""
     if isinstance(value, BaseEstimator):
         options = ", ".join(
@@ -46,9 +46,11 @@ def expression_of(value: Any) -> str:
     if isinstance(value, list):
         return f"[{', '.join(map(expression_of, value))}]"
     if isinstance(value, tuple):
-        return f"({', '.join(map(expression_of, value))}{',' * (len(value) == 1)})"
+        items = ", ".join(map(expression_of, value))
+        return f"({items},)" if len(value) == 1 else f"({items})"
     if isinstance(value, dict):
-        return "{" + ", ".join(f"{key!r}: {expression_of(item)}" for key, item in value.items()) + "}"
+        pairs = [f"{key!r}: {expression_of(item)}" for key, item in value.items()]
+        return "{" + ", ".join(pairs) + "}"
     return repr(value.item() if isinstance(value, np.generic) else value)
 
 
@@ -69,4 +71,6 @@ def written_down(model: Selector) -> tuple[str, str | None]:
         is_same = _state(resolve(text)) == _state(model)
     except InputError:
         return text, "a parameter is no literal or estimator"
-    return text, None if is_same else "it holds more than its parameters"
+    if not is_same:
+        return text, "it holds more than its parameters"
+    return text, None

@@ -3,7 +3,7 @@
 import copy
 import inspect
 from collections.abc import Iterable, Iterator, Mapping
-from typing import Any
+from typing import TypeAlias
 
 from sklearn.base import BaseEstimator
 
@@ -28,7 +28,7 @@ from asel.selectors import (
 from asel.tuning import Tuned, with_models
 
 # A name, a selector or a scikit-learn estimator.
-ModelLike = Any
+ModelLike: TypeAlias = str | BaseEstimator
 
 _DEFAULT_FAMILY = {"classifier": Classify, "regressor": Regression, "clusterer": Cluster}
 # Tuning is built on evaluation, so it lies outside the package in which the other names are found.
@@ -43,10 +43,15 @@ def _is_prefix(entry: Named | None) -> bool:
     return entry is not None and "model" in inspect.signature(entry.model_class).parameters
 
 
-def _class_of(name: str) -> Any:
+def _class_of(name: str) -> type[Selector]:
     entry = by_name(name)
     assert entry
     return entry.model_class
+
+
+def _kind_needed(family: str) -> str | None:
+    """The kind of learner that a family takes. Other models have none."""
+    return getattr(_class_of(family), "kind", None)
 
 
 def standalone_names() -> list[str]:
@@ -69,16 +74,11 @@ def _in_family(learner: Learner, label: str, family: Term | None) -> LearnerSele
         )
     if family is None:
         return _DEFAULT_FAMILY[kind](learner)
-    family_class = _class_of(family.name)
-    if family_class.kind != kind:
-        fitting = [
-            name for name, entry in all_named().items() if getattr(entry.model_class, "kind", None) == kind
-        ]
-        fitting.sort(key=lambda name: _class_of(name) is not _DEFAULT_FAMILY[kind])
-        raise InputError(
-            f"{family.name} needs a {family_class.kind}, and {label} is a {kind}. Use {fitting[0]}:{label}."
-        )
-    return construct(family_class, family.name, {**family.options, "learner": learner})
+    needed = _kind_needed(family.name)
+    if needed != kind:
+        fitting = next(name for name in all_named() if _class_of(name) is _DEFAULT_FAMILY[kind])
+        raise InputError(f"{family.name} needs a {needed}, and {label} is a {kind}. Use {fitting}:{label}.")
+    return construct(_class_of(family.name), family.name, {**family.options, "learner": learner})
 
 
 def _standalone(term: Term) -> Selector | None:
@@ -92,7 +92,7 @@ def _standalone(term: Term) -> Selector | None:
 
 
 def _member(term: Term, family: Term | None) -> Selector:
-    kind = _class_of(family.name).kind if family else None
+    kind = _kind_needed(family.name) if family else None
     found = _standalone(term) or named_learner(term, kind, _known_names())
     if isinstance(found, Selector):
         if family:
@@ -113,32 +113,48 @@ def _learner_option(text: object, kind: str) -> Learner:
     return named_learner(name.learners[0], kind, _known_names())
 
 
+def _split_off_stacking(family: Term) -> tuple[Term, dict[str, object]]:
+    """The family with the options of its members, and the options of the stack, if it is one."""
+    if "combine" not in family.options:
+        return family, {}
+    of_the_stack = ["combine", "stacking", "expand"]
+    if _kind_needed(family.name) != "classifier":
+        # The stack's combiner is then the only classifier, and so takes the weights.
+        of_the_stack.append("weights")
+    options = dict(family.options)
+    stacking = {key: options.pop(key) for key in of_the_stack if key in options}
+    return Term(family.name, options), stacking
+
+
+def _of_one_family(members: list[Selector]) -> list[LearnerSelector]:
+    learners = [member for member in members if isinstance(member, LearnerSelector)]
+    families = {type(member) for member in members}
+    if len(learners) < len(members) or len(families) > 1:
+        raise InputError("The members of an ensemble must be learners of one family, as in classify:A+B.")
+    return learners
+
+
 def _selector(terms: tuple[Term, ...], family: Term | None) -> Selector:
-    options = dict(family.options) if family else {}
-    stacking: dict[str, Any] = (
-        {key: options.pop(key) for key in ("combine", "stacking", "expand") if key in options}
-        if "combine" in options
-        else {}
-    )
-    if stacking and family and _class_of(family.name).kind != "classifier" and "weights" in options:
-        stacking["weights"] = options.pop("weights")
-    members: list[Any] = [_member(term, family and Term(family.name, options)) for term in terms]
+    stacking: dict[str, object] = {}
+    if family:
+        family, stacking = _split_off_stacking(family)
+    members = [_member(term, family) for term in terms]
     if len(members) == 1 and not stacking:
         return members[0]
-    if not all(
-        isinstance(member, LearnerSelector) and type(member) is type(members[0]) for member in members
-    ):
-        raise InputError("The members of an ensemble must be learners of one family, as in classify:A+B.")
+    learners = _of_one_family(members)
     if not stacking:
-        return Vote(members)
+        return Vote(learners)
     combiner = _learner_option(stacking.pop("combine"), "classifier")
-    return Stacked(members, combiner, **{"weights": getattr(members[0], "weights", None), **stacking})
+    stacking.setdefault("weights", getattr(learners[0], "weights", None))
+    return Stacked(learners, combiner, **stacking)  # type: ignore[arg-type]
 
 
 def _named(text: str) -> Selector:
     name = parse_name(text)
     wrappers = list(name.prefixes)
-    family = wrappers.pop() if wrappers and _is_family(by_name(wrappers[-1].name)) else None
+    family = None
+    if wrappers and _is_family(by_name(wrappers[-1].name)):
+        family = wrappers.pop()
     for prefix in wrappers:
         if _is_family(by_name(prefix.name)):
             raise InputError(f"In {text!r}, the family {prefix.name} must come directly before the learner.")
@@ -161,7 +177,7 @@ def _with_resolved_parts(model: Selector) -> Selector:
     """A prefix may be given a name or a bare learner, and so may the choices of `model` in a search space."""
     if not isinstance(model, Wrapper) or not hasattr(model, "model"):
         return model
-    resolved: Any = copy.copy(model)
+    resolved = copy.copy(model)
     resolved.model = resolve(model.model)
     if isinstance(resolved, Tuned) and resolved.space is not None:
         resolved.space = with_models(resolved.space, resolve)
@@ -182,12 +198,16 @@ def resolve(model: ModelLike) -> Selector:
     return selector
 
 
-def labelled(models: ModelLike | Iterable[ModelLike] | Mapping[str, ModelLike]) -> dict[str, ModelLike]:
+def labelled(
+    models: ModelLike | Iterable[ModelLike] | Mapping[str, ModelLike] | None,
+) -> dict[str, ModelLike]:
     """One model, a list of them, or a mapping from labels to them."""
     if isinstance(models, Mapping):
         return {str(label): model for label, model in models.items()}
+    if models is None:
+        return {}
     if isinstance(models, str) or hasattr(models, "fit") or not isinstance(models, Iterable):
-        models = [] if models is None else [models]
+        models = [models]
     by_label: dict[str, ModelLike] = {}
     for model in models:
         label = label_of(model)
