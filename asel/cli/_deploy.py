@@ -17,11 +17,10 @@ from asel.common import DEFAULT_ENCODING, InputError, columns_text, listing
 def _print_plan(selector: "asel.FittedSelector", style: str, raw_names: bool) -> None:
     import pandas as pd
 
-    rows = [("presolve", *each) for each in selector.presolvers]
-    rows += [("compute", step, None) for step in selector.steps]
-    print_table(
-        pd.DataFrame(rows, columns=["action", "name", "seconds"]).astype({"seconds": float}), style, raw_names
-    )
+    presolvers = [("presolve", name, seconds) for name, seconds in selector.presolvers]
+    steps = [("compute", step, None) for step in selector.steps]
+    plan = pd.DataFrame([*presolvers, *steps], columns=["action", "name", "seconds"])
+    print_table(plan.astype({"seconds": float}), style, raw_names)
 
 
 def _print_reasons(
@@ -110,7 +109,8 @@ def predict(
     """
     from asel.deploy import instances_in, oasc_submission, prediction_columns, reasons, warn_if_unfamiliar
 
-    if plan == (features is not None) or (plan and style == "oasc"):
+    has_both_or_neither = plan == (features is not None)
+    if has_both_or_neither or (plan and style == "oasc"):
         raise InputError("Give either a table of features or --plan, which has no OASC format.")
     selector = asel.load(file, trust=trust)
     if features is None:

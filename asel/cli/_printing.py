@@ -9,6 +9,8 @@ from asel.common import table_text
 if TYPE_CHECKING:
     import pandas as pd
 
+_BAR_WIDTH = 16
+
 
 def print_text(text: str, style: str) -> None:
     if style != "table" and isinstance(sys.stdout, io.TextIOWrapper):
@@ -28,19 +30,27 @@ def print_results(table: "pd.DataFrame", style: str, raw_names: bool = False) ->
         return
     for position, (scenario, rows) in enumerate(table.groupby("scenario", sort=False)):
         rows = rows.sort_values("gap_closed", ascending=False, kind="stable").drop(columns="scenario")
-        print(f"\n{scenario}" if position else scenario)
-        print_table(rows.assign(error=rows["error"].map(lambda _: "failed", na_action="ignore")), style)
+        if position:
+            print()
+        print(scenario)
+        failed = rows["error"].map(lambda _: "failed", na_action="ignore")
+        print_table(rows.assign(error=failed), style)
+
+
+def _bar(eighths: int) -> str:
+    whole, rest = divmod(eighths, 8)
+    if sys.stdout.encoding.lower().startswith("utf"):
+        return "█" * whole + " ▏▎▍▌▋▊▉"[rest]
+    return "#" * whole
 
 
 def print_ranked(table: "pd.DataFrame", column: str, style: str, raw_names: bool = False) -> None:
     """For people, `column` gets a bar."""
     if style == "table":
-        eighths = (table[column] / (table[column].max() or 1) * 16 * 8).round().astype(int)
+        of_the_largest = table[column] / (table[column].max() or 1)
+        eighths = (of_the_largest * _BAR_WIDTH * 8).round().astype(int)
         table = table.copy()
-        bars = ["█" * (length // 8) + " ▏▎▍▌▋▊▉"[length % 8] for length in eighths]
-        if not sys.stdout.encoding.lower().startswith("utf"):
-            bars = ["#" * (length // 8) for length in eighths]
-        table.insert(table.columns.get_loc(column) + 1, "", bars)
+        table.insert(table.columns.get_loc(column) + 1, "", list(map(_bar, eighths)))
     print_table(table, style, raw_names)
 
 

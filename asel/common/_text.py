@@ -1,4 +1,7 @@
-"""Tables as text: aligned, CSV, JSON, Markdown or LaTeX."""
+"""Tables as text: aligned, CSV, JSON, Markdown or LaTeX.
+
+The printer takes plain columns, so that `asel predict` runs without pandas. A DataFrame is turned into those.
+"""
 
 import csv
 import io
@@ -7,7 +10,7 @@ import math
 import re
 import unicodedata
 from collections.abc import Callable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from asel.common._spreadsheet import protect, to_csv
 
@@ -21,32 +24,37 @@ _P_COLUMNS = ("p_value", "p_holm")
 _ACCENTS = "\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327"
 _LETTERS = "ßæÆøØœŒłŁ±†"
 _LATEX = str.maketrans(
-    {
-        **{character: f"\\{character}" for character in "&%$#_{}"},
-        **{
-            "\\": r"\textbackslash{}",
-            "~": r"\textasciitilde{}",
-            "^": r"\textasciicircum{}",
-            "|": r"\textbar{}",
-        },
-        **{
-            "<": r"\textless{}",
-            ">": r"\textgreater{}",
-            '"': r"\texttt{\char34}",
-            "`": r"\`{}",
-            "[": "{[}",
-            "*": "{*}",
-        },
+    {character: f"\\{character}" for character in "&%$#_{}"}
+    | {
+        "\\": r"\textbackslash{}",
+        "~": r"\textasciitilde{}",
+        "^": r"\textasciicircum{}",
+        "|": r"\textbar{}",
+        "<": r"\textless{}",
+        ">": r"\textgreater{}",
+        '"': r"\texttt{\char34}",
+        "`": r"\`{}",
+        "[": "{[}",
+        "*": "{*}",
     }
 )
+# Within this range, four significant digits would need an exponent, and one decimal reads better.
+_ONE_DECIMAL_FROM = 999.95
+_ONE_DECIMAL_BELOW = 1e12
 
 
-def readable(value: Any) -> str:
-    if isinstance(value, float):
-        if math.isnan(value):
-            return ""
-        return f"{value:.1f}" if 999.95 <= abs(value) < 1e12 else f"{value:#.4g}" if value else "0"
-    return "" if value is None else " ".join(str(value).splitlines())
+def readable(value: object) -> str:
+    if value is None:
+        return ""
+    if not isinstance(value, float):
+        return " ".join(str(value).splitlines())
+    if math.isnan(value):
+        return ""
+    if value == 0:
+        return "0"
+    if _ONE_DECIMAL_FROM <= abs(value) < _ONE_DECIMAL_BELOW:
+        return f"{value:.1f}"
+    return f"{value:#.4g}"
 
 
 def worded_p(value: float, is_bound: bool) -> str:
@@ -61,11 +69,9 @@ def _for_pdflatex(character: str) -> str:
     """It stops at a letter that its default fonts lack, so that becomes its code point."""
     base, *accents = list(unicodedata.normalize("NFD", character))
     is_known = base.isascii() and all(accent in _ACCENTS for accent in accents) and ord(character) < 0x180
-    return (
-        character
-        if (is_known and character.isprintable()) or character in _LETTERS
-        else f"U+{ord(character):04X}"
-    )
+    if (is_known and character.isprintable()) or character in _LETTERS:
+        return character
+    return f"U+{ord(character):04X}"
 
 
 def latex_escaped(text: str) -> str:
@@ -90,31 +96,30 @@ def shown_columns(table: "pd.DataFrame") -> Shown:
     return shown
 
 
-def _padded(shown: Shown, escape: Callable[[str], str]) -> tuple[list[tuple[str, ...]], list[bool]]:
-    columns = [([escape(cell) for cell in cells], numeric) for cells, numeric in shown]
-    padded = [
-        [(str.rjust if numeric else str.ljust)(cell, width) for cell in cells]
-        for cells, numeric in columns
-        for width in [max(map(len, cells))]
-    ]
-    return list(zip(*padded, strict=True)), [numeric for _, numeric in columns]
+def _padded_rows(shown: Shown, escape: Callable[[str], str]) -> list[tuple[str, ...]]:
+    columns = []
+    for cells, is_numeric in shown:
+        escaped = list(map(escape, cells))
+        width = max(map(len, escaped))
+        pad = str.rjust if is_numeric else str.ljust
+        columns.append([pad(cell, width) for cell in escaped])
+    return list(zip(*columns, strict=True))
 
 
 def _aligned(shown: Shown) -> list[str]:
-    return ["  ".join(row).rstrip() for row in _padded(shown, str)[0]]
+    return ["  ".join(row).rstrip() for row in _padded_rows(shown, str)]
 
 
-def _markdown(shown: Shown, escape: Callable[[str], str] = markdown_escaped) -> list[str]:
-    (head, *rows), numeric = _padded(shown, escape)
-    return [
-        f"| {' | '.join(row)} |" for row in (head, ["--:" if right else "---" for right in numeric], *rows)
-    ]
+def _markdown(shown: Shown, escape: Callable[[str], str]) -> list[str]:
+    head, *body = _padded_rows(shown, escape)
+    rule = ["--:" if is_numeric else "---" for _, is_numeric in shown]
+    return [f"| {' | '.join(row)} |" for row in (head, rule, *body)]
 
 
 def _latex(shown: Shown) -> list[str]:
-    rows, numeric = _padded(shown, latex_escaped)
+    rows = _padded_rows(shown, latex_escaped)
     head, *body = (" & ".join(row) + r" \\" for row in rows)
-    alignment = "".join("r" if right else "l" for right in numeric)
+    alignment = "".join("r" if is_numeric else "l" for _, is_numeric in shown)
     return [
         rf"\begin{{tabular}}{{{alignment}}}",
         r"\hline",
@@ -129,33 +134,43 @@ def _latex(shown: Shown) -> list[str]:
 def laid_out(shown: Shown, style: str, is_escaped: bool = False) -> str:
     if style == "markdown":
         lines = _markdown(shown, str if is_escaped else markdown_escaped)
+    elif style == "table":
+        lines = _aligned(shown)
     else:
-        lines = _aligned(shown) if style == "table" else _latex(shown)
+        lines = _latex(shown)
     return "\n".join(lines) + "\n"
 
 
-def _json(records: Sequence[Mapping[str, object]]) -> str:
+def _json(columns: Mapping[str, Sequence[object]]) -> str:
+    rows = zip(*columns.values(), strict=True)
+    records = [dict(zip(columns, row, strict=True)) for row in rows]
     return json.dumps(records, indent=2, ensure_ascii=False) + "\n"
+
+
+def _csv(columns: Mapping[str, Sequence[object]], raw_names: bool) -> str:
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    for row in (columns, *zip(*columns.values(), strict=True)):
+        writer.writerow(row if raw_names else map(protect, row))
+    return text.getvalue()
+
+
+def columns_text(columns: Mapping[str, Sequence[object]], style: str, raw_names: bool = False) -> str:
+    """A table of plain values, by heading."""
+    if style == "json":
+        return _json(columns)
+    if style == "csv":
+        return _csv(columns, raw_names)
+    shown = [([name, *map(readable, cells)], False) for name, cells in columns.items()]
+    return laid_out(shown, style)
 
 
 def table_text(table: "pd.DataFrame", style: str, raw_names: bool = False) -> str:
     if style == "csv":
+        # As a run folder's files are written, so that the two agree to the last digit.
         return to_csv(table, raw_names)
     if style == "json":
-        plain = table.astype(object).where(table.notna() & ~table.isin([math.inf, -math.inf]), None)
-        return _json(plain.to_dict("records"))
+        is_finite = table.notna() & ~table.isin([math.inf, -math.inf])
+        plain = table.astype(object).where(is_finite, None)
+        return columns_text(plain.to_dict("list"), style)
     return laid_out(shown_columns(table), style)
-
-
-def columns_text(columns: Mapping[str, list[str]], style: str, raw_names: bool = False) -> str:
-    """As `table_text`, for columns of text and without pandas."""
-    rows = list(zip(*columns.values(), strict=True))
-    if style == "json":
-        return _json([dict(zip(columns, row, strict=True)) for row in rows])
-    if style != "csv":
-        return laid_out([([name, *map(readable, cells)], False) for name, cells in columns.items()], style)
-    text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\n")
-    for row in (columns, *rows):
-        writer.writerow(row if raw_names else map(protect, row))
-    return text.getvalue()
