@@ -70,7 +70,7 @@ def test_weka_and_r_in_an_unguarded_script_agree_across_jobs(small, tmp_path):
     script.write_text(
         "import sys, asel\n"
         "assert not {'jpype', 'rpy2', 'numpy'} & set(sys.modules)\n"
-        "models = ['weka.RandomTree', 'mlr.classif.randomForest(ntree=5)', 'sklearn.ExtraTreeRegressor']\n"
+        "models = ['weka.RandomTree', 'mlr.classif.randomForest(ntree=5)', 'auto(trees=20)']\n"
         f"one, two = (asel.benchmark({str(small)!r}, models, jobs=jobs).predictions for jobs in (1, 2))\n"
         "print(len(one), one.equals(two))\n"
     )

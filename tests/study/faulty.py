@@ -39,7 +39,7 @@ class Slow(asel.Selector):
 
 
 class SlowToLoad(Slow):
-    """The first copy that reaches a worker takes three seconds, as if it imported a large library."""
+    """The first copy that reaches a worker takes longer than a timeout of one second, as if it imported a large library."""
 
     loaded = False
 
@@ -47,7 +47,7 @@ class SlowToLoad(Slow):
         self.__dict__.update(state)
         if "ASEL_REPLACED_VARIABLES" in os.environ and not SlowToLoad.loaded:
             SlowToLoad.loaded = True
-            time.sleep(3)
+            time.sleep(1.5)
 
 
 class Spawning(Slow):

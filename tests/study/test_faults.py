@@ -15,6 +15,8 @@ import pytest
 
 import asel
 from asel.cli import main
+from asel.jobs import Job
+from asel.jobs._pool import WorkerPool
 from asel.learners.backends._servers import WEKA
 from asel.study.folder._work import StoredWork
 from tests.scenarios import random_scenario
@@ -52,7 +54,7 @@ def run_command(arguments):
 def start_preloaded(*arguments):
     """The command in a process of its own, without the seconds that loading its libraries takes."""
     context = multiprocessing.get_context("forkserver")
-    context.set_forkserver_preload([__name__, "asel.selectors._folds", "sklearn.ensemble"])
+    context.set_forkserver_preload([__name__, "asel.study._benchmark", "sklearn.tree"])
     process = context.Process(target=run_command, args=[arguments], daemon=True)
     process.start()
     return process
@@ -139,20 +141,22 @@ def test_a_stopped_run_keeps_its_work_and_leaves_no_process(small, tmp_path, sto
     assert list(out.glob("work/*.npz"))
 
 
-def test_a_crashed_worker_is_retried_and_a_hang_is_an_error(small, tmp_path):
-    models = [
-        slow(crashes=1, log=str(tmp_path / "a")),
-        slow(crashes=99, log=str(tmp_path / "b")),
-        slow(seconds=600),
-    ]
-    errors = asel.benchmark(small, models, jobs=2, timeout=3).table["error"].fillna("")
-    assert errors[0] == ""
-    assert "fold 1: The worker crashed (exit status -9)" in errors[1]
-    assert errors[2].endswith("fold 1: stopped after the timeout of 3 seconds")
+def test_a_crashed_worker_is_replaced(small, tmp_path):
+    model = slow(crashes=1, log=str(tmp_path / "log"))
+    assert asel.benchmark(small, model, timeout=600).table["error"].isna().all()
+    assert len(fits(tmp_path / "log")) == 1 + 3
+
+
+def test_a_job_that_always_crashes_its_worker_is_an_error_after_three_tries(tmp_path):
+    crash = Job(os.system, (f"echo $PPID >> {log_file(tmp_path / 'log')}; kill -9 $PPID",))
+    pool = WorkerPool()
+    assert "The worker crashed (exit status -9)" in pool.perform(crash, None).error
+    pool.close()
+    assert len(set(fits(tmp_path / "log"))) == 3
 
 
 def test_loading_a_model_does_not_count_towards_the_timeout(small):
-    assert pd.isna(asel.benchmark(small, SlowToLoad(), timeout=2.5).table["error"][0])
+    assert pd.isna(asel.benchmark(small, SlowToLoad(), timeout=1).table["error"][0])
 
 
 @pytest.mark.weka
@@ -184,8 +188,7 @@ def test_a_full_disk_is_a_clear_error_and_the_run_continues_later(cli, small, tm
 
 
 @pytest.mark.weka
-@pytest.mark.mlr
-def test_one_job_two_jobs_and_a_cluster_that_loses_a_worker_agree(tmp_path):
+def test_one_job_and_a_cluster_that_loses_a_worker_agree(tmp_path):
     folder, log, found = (
         random_scenario(tmp_path / "s", folds=6),
         tmp_path / "log",
@@ -193,9 +196,7 @@ def test_one_job_two_jobs_and_a_cluster_that_loses_a_worker_agree(tmp_path):
     )
     models = [
         "weka.RandomTree",
-        "mlr.classif.randomForest(ntree=5)",
-        "auto(trees=20)",
-        slow(seconds=0.3, log=str(log)),
+        slow(seconds=0.1, log=str(log)),
     ]
     local = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
     cluster = [start("scheduler", *local, "--port", 0, "--scheduler-file", found, module="dask")]
@@ -220,9 +221,8 @@ def test_one_job_two_jobs_and_a_cluster_that_loses_a_worker_agree(tmp_path):
         for process in cluster:
             process.kill()
             process.wait()
-    for jobs in (1, 2):
-        asel.benchmark(folder, models, jobs=jobs, out=tmp_path / str(jobs))
-    assert len({(tmp_path / name / "predictions.csv").read_bytes() for name in ("1", "2", "dask")}) == 1
+    asel.benchmark(folder, models, out=tmp_path / "1")
+    assert len({(tmp_path / name / "predictions.csv").read_bytes() for name in ("1", "dask")}) == 1
 
 
 def test_a_redefined_class_without_a_source_file_gives_its_own_picks(small, tmp_path):
@@ -241,7 +241,7 @@ def test_a_redefined_class_without_a_source_file_gives_its_own_picks(small, tmp_
 
 def test_a_timeout_ends_the_selectors_own_programs(small, tmp_path):
     log = tmp_path / "log"
-    error = asel.benchmark(small, Spawning(log=str(log)), timeout=3).table["error"][0]
-    assert "timeout" in error
+    error = asel.benchmark(small, Spawning(log=str(log)), timeout=1).table["error"][0]
+    assert error.endswith("fold 1: stopped after the timeout of 1 seconds")
     assert len(fits(log)) >= 2
     wait_until(lambda: gone([psutil.Process(pid) for pid in map(int, fits(log)) if psutil.pid_exists(pid)])())

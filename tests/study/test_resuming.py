@@ -317,7 +317,7 @@ def test_an_installed_model_is_kept_until_it_is_installed_again(computed, monkey
 
 @pytest.mark.weka
 def test_a_file_that_a_weka_option_names_counts(computed):
-    model = "weka.CostSensitiveClassifier(C='costs.cost', W='weka.classifiers.trees.J48')"
+    model = f"weka.CostSensitiveClassifier(C='{Path.cwd() / 'costs.cost'}')"
     for cost in (1, 1, 9):
         Path("costs.cost").write_text(f"3 3\n0 {cost} 1\n1 0 1\n1 1 0\n")
         assert run(model, out="out").table["error"].dropna().tolist() == []
