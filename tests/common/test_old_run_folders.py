@@ -30,12 +30,12 @@ def out(release, tmp_path):
 def test_its_models_are_computed_afresh_and_are_not_called_different(release, out):
     before = asel.read_results(out).table.set_index("model")["par10"]
     asel.benchmark(release / "scenario", "sbs-mean", out=out, **OPTIONS)
-    with pytest.warns(asel.AselWarning, match="Nearest.* is computed afresh"):
+    with pytest.warns(asel.AselWarning, match="Nearest.* is computed afresh, since .* asel hashes it"):
         asel.benchmark(release / "scenario", ["py.regr.lm", OWN_MODEL], out=out, **OPTIONS)
     after = asel.read_results(out).table.set_index("model")["par10"]
     pd.testing.assert_series_equal(after[before.index], before)
     with warnings.catch_warnings():
-        warnings.filterwarnings("error", ".*afresh")
+        warnings.filterwarnings("error", ".*asel hashes it")
         asel.benchmark(release / "scenario", ["py.regr.lm", OWN_MODEL], out=out, **OPTIONS)
 
 
