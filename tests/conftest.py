@@ -33,6 +33,8 @@ BACKENDS = {
     "aslib": lambda: r_versions("aslib"),
 }
 MAY_SKIP_IN_CI = {"llama", "aslib", "mlr3"}
+# These start first, so that no worker is left alone with one of them at the end.
+LONGEST = {"test_reference.py", "test_released.py"}
 NOT_QUICK = {*BACKENDS, "browser", "slow"}
 
 
@@ -52,6 +54,7 @@ def pytest_configure():
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
+    items.sort(key=lambda item: item.path.name not in LONGEST)
     for item in items:
         markers = {marker.name for marker in item.iter_markers()}
         if not markers & NOT_QUICK and "shared" not in item.fixturenames:

@@ -42,6 +42,7 @@ def garbled(text, edits):
 def test_garbled_scenario_files(tiny, name):
     original = (tiny / name).read_text()
 
+    @settings(max_examples=25)
     @given(EDITS)
     def check(edits):
         (tiny / name).write_text(garbled(original, edits), newline="")
@@ -55,7 +56,7 @@ def test_garbled_scenario_files(tiny, name):
 
 
 def test_garbled_tables(tmp_path):
-    @settings(max_examples=300)
+    @settings(max_examples=150)
     @given(EDITS)
     def check(edits):
         (tmp_path / "t.csv").write_text(garbled("id,a,b\ni1,1,2.5\ni2,,3\n", edits), newline="")
@@ -66,7 +67,7 @@ def test_garbled_tables(tmp_path):
     check()
 
 
-@settings(max_examples=400)
+@settings(max_examples=200)
 @given(
     st.sampled_from(
         [

@@ -18,11 +18,13 @@ def test_a_task_survives_the_trip(tmp_path, quality):
     edit(folder / "feature_runstatus.arff", "i002,1,ok", "i002,1,presolved")
     asel.write_llama(folder, tmp_path / "s.rds")
     r("f <- commandArgs(TRUE); saveRDS(readRDS(f), f)", tmp_path / "s.rds")
-    before, after = task_of(folder), task_of(asel.read_llama(tmp_path / "s.rds"))
+    # LLAMA takes no gaps, so the file holds the task as the protocol of 2014 fills it.
+    before, after = task_of(folder, impute="all"), task_of(asel.read_llama(tmp_path / "s.rds"), impute="all")
     for name in ("instances", "algorithms", "feature_names", "features", "performance", "success", "cutoff"):
         np.testing.assert_array_equal(getattr(before, name), getattr(after, name))
     results = [
-        asel.benchmark(source, ["vbs", "sbs-mean", "py.regr.lm"]) for source in (folder, tmp_path / "s.rds")
+        asel.benchmark(source, ["vbs", "sbs-mean", "py.regr.lm"], impute="all")
+        for source in (folder, tmp_path / "s.rds")
     ]
     pd.testing.assert_frame_equal(*(each.predictions.drop(columns="steps") for each in results))
 

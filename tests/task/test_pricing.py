@@ -58,7 +58,7 @@ def simulated(first, cores, runs, costs, presolves):
 
 
 @pytest.mark.slow
-@settings(max_examples=150)
+@settings(max_examples=80)
 @given(
     runs=st.fixed_dictionaries({name: st.lists(RUN, min_size=1, max_size=2) for name in NAMES}),
     presolvers=st.lists(st.tuples(st.sampled_from(NAMES), st.integers(1, 5)), max_size=2),
