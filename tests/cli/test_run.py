@@ -124,3 +124,15 @@ def test_the_command_forks_its_workers_and_gets_the_same_picks(small, tmp_path):
         run = python("-c", no_fresh_workers, *arguments, "--out", tmp_path / str(jobs))
         assert run.returncode == 0, run.stderr
     assert (tmp_path / "1/predictions.csv").read_text() == (tmp_path / "2/predictions.csv").read_text()
+
+
+def test_only_the_options_that_were_given_are_passed_on(cli, monkeypatch):
+    calls = []
+    monkeypatch.setattr("asel.portfolio", lambda *given, **options: calls.append(options) or pd.DataFrame())
+    cli("portfolio", "s", "--cutoff", "0", "--drop-unsolved", "--format", "csv")
+    assert calls == [{"cutoff": 0.0, "drop_unsolved": True}]
+
+
+def test_an_option_beside_a_study_file_is_refused_even_at_its_default(cli):
+    run = cli("run", "--study", "study.toml", "--seed", "0")
+    assert (run.status, "come from the file" in run.err) == (2, True)
