@@ -12,6 +12,7 @@ from tests.helpers.fitted import rewritten
 from tests.helpers.programs import python
 from tests.helpers.selectors import Lowest
 from tests.scenarios import random_scenario, write_arff
+from tests.study.faulty import log_file
 
 HERE = Path(__file__).parent
 NEW = pd.DataFrame(
@@ -177,9 +178,9 @@ def test_a_bad_destination_is_refused_before_training(cli, small, tmp_path, out)
     (tmp_path / "data.csv").write_text("precious")
     model = f"tests.study.faulty.Slow(log={str(tmp_path / 'log')!r})"
     assert cli("fit", small, "-m", model, "--out", tmp_path / out).status == 2
-    assert not (tmp_path / "log").exists()
+    assert not log_file(tmp_path / "log").exists()
     assert cli("fit", small, "-m", model, "--out", tmp_path / "s.asel").status == 0
-    assert (tmp_path / "log").exists()
+    assert log_file(tmp_path / "log").exists()
 
 
 @pytest.mark.slow

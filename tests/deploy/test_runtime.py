@@ -13,6 +13,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import asel
+from asel.common import Reading
 from asel.deploy._plain_csv import read_plain_csv
 from asel.deploy._tables import read_instances
 from asel.models._resolve import resolve
@@ -72,7 +73,7 @@ def test_the_quick_reader_reads_what_the_full_one_does_or_nothing(tmp_path_facto
     selector = asel.FittedSelector(Policy(None, (), None, (Column("f0"), Column("f1")), None, ()), {})
     quick = read_plain_csv(path, selector.encoder)
     if quick is not None:
-        np.testing.assert_equal(quick, read_instances(selector, path, None, None, "UTF-8", False))
+        np.testing.assert_equal(quick, read_instances(selector, path, None, Reading()))
 
 
 def test_the_names_in_the_format_stay_as_they_are():
