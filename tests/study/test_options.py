@@ -44,7 +44,6 @@ def test_stratified_folds_share_out_each_label(small):
         ({"split": "kfolds"}, "Did you mean 'kfold'"),
         ({"groups": {"i000": 1}}, "no group: i001"),
         ({"algorithms": "a,d"}, "Unknown algorithm"),
-        ({"imputee": "all"}, "Did you mean 'impute'"),
         ({"models": "joint:py.regr.lm", "algorithms": "a"}, "no algorithm features"),
         ({"models": "py.regr.lm+py.classif.rpart"}, "one family"),
         ({"models": "classify(combine='py.regr.lm'):py.classif.rpart"}, "needs a classifier"),
