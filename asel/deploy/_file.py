@@ -21,6 +21,7 @@ from asel.common import (
     InputError,
     MissingBackendError,
     Option,
+    check_format,
     check_limit,
     check_writable,
     describe_failure,
@@ -109,10 +110,7 @@ def _read_manifest(path: Path) -> Manifest:
     with zipfile.ZipFile(path) as archive:
         check_limit("bytes of a selector", sum(member.file_size for member in archive.infolist()), path)
         stored = json.loads(archive.read(_MANIFEST))
-    if stored["format"] > FORMAT:
-        raise InputError(
-            f"{path} has format {stored['format']}, and this asel reads up to {FORMAT}. Upgrade asel."
-        )
+    check_format(path, stored["format"], FORMAT)
     return Manifest.from_json(stored)
 
 

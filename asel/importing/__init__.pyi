@@ -4,7 +4,6 @@ from .tables._arrays import numbered as numbered
 from .tables._cells import MISSING as MISSING
 from .tables._cells import Sheet as Sheet
 from .tables._grid import Grid as Grid
-from .tables._grid import Reading as Reading
 from .tables._grid import Row as Row
 from .tables._grid import TableLike as TableLike
 from .tables._grid import read_grid as read_grid

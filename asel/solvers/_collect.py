@@ -6,7 +6,6 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import joblib
 
@@ -28,7 +27,7 @@ from asel.scenario import Scenario, read_scenario, write_files
 from asel.solvers._log import Log
 from asel.solvers._pieces import Piece, named_files, pieces_of
 from asel.solvers._portfolio import Portfolio, check_utf8, read_portfolio
-from asel.solvers._record import RECORD, read_collection, write_collection
+from asel.solvers._record import RECORD, Collection, read_collection, write_collection
 from asel.solvers._run import Command, Run, run_command
 from asel.solvers._scenario import failure_table, scenario_of, with_new_folds, without_contradictions
 
@@ -148,28 +147,27 @@ def _measured(
     return runs
 
 
-def _described(portfolio: Portfolio, runs: Mapping[Piece, Run]) -> dict[str, Any]:
-    cpus = sorted({run.cpu for run in runs.values()})
+def _described(portfolio: Portfolio, cpus: list[str], folds: dict[str, int]) -> Collection:
     machine = {"cpus": cpus, "system": platform.platform(), "cores": joblib.cpu_count(), "asel": __version__}
     limits = {name: value for name, value in portfolio.limits._asdict().items() if math.isfinite(value)}
-    return {"machine": machine, "limits": limits, "portfolio": portfolio.file.content}
+    return Collection(folds, machine, limits, portfolio.file.content)
 
 
-def _write(folder: Path, portfolio: Portfolio, runs: Mapping[Piece, Run], record: dict[str, Any]) -> None:
-    record |= _described(portfolio, runs)
+def _write(folder: Path, portfolio: Portfolio, runs: Mapping[Piece, Run], folds: dict[str, int]) -> None:
+    cpus = sorted({run.cpu for run in runs.values()})
     runs = without_contradictions(runs)
     write_text(folder / "failures.csv", to_csv(failure_table(runs)))
-    scenario = scenario_of(folder.absolute().name, portfolio, runs, record["folds"])
+    scenario = scenario_of(folder.absolute().name, portfolio, runs, folds)
     has_result = any(run.has_result for piece, run in runs.items() if not piece.is_step)
     if not scenario.features.shape[1] or not has_result:
         raise InputError(
             f"No step gave a feature, or no solver solved an instance. {folder / 'failures.csv'} says why."
         )
     readme = (
-        f"Measured by asel collect on {listing(record['machine']['cpus'])}, in CPU seconds summed over each command's "
+        f"Measured by asel collect on {listing(cpus)}, in CPU seconds summed over each command's "
         f"processes.\n{RECORD} has the machine, the commands and the limits, and failures.csv each failed run's output.\n"
     )
-    write_collection(folder, record)
+    write_collection(folder, _described(portfolio, cpus, folds))
     # Without it, old and new files cannot be read as one scenario.
     (folder / "description.txt").unlink(missing_ok=True)
     write_files(scenario, folder, readme)
@@ -205,7 +203,7 @@ def collect(portfolio: PathLike, out: PathLike, *, jobs: int = 1, scheduler: Sch
         read_collection(folder)
     with locked(folder):
         record = read_collection(folder)
-        record["folds"] = with_new_folds(record["folds"], instances)
-        write_collection(folder, record)
-        _write(folder, plan, _measured(plan, pieces, Log(folder, plan.limits), execution), record)
+        folds = with_new_folds(record.folds, instances)
+        write_collection(folder, replace(record, folds=folds))
+        _write(folder, plan, _measured(plan, pieces, Log(folder, plan.limits), execution), folds)
     return read_scenario(folder)

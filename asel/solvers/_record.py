@@ -1,35 +1,43 @@
-"""A collection's record of its machine, commands, limits and folds."""
+"""collection.json: a collection's folds, and the machine, commands and limits that it was measured with."""
 
 import json
-from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Any
 
-from asel.common import InputError, open_text, write_text
+from asel.common import InputError, check_format, open_text, write_text
 
 RECORD = "collection.json"
 _FORMAT = 1
 
 
-def read_collection(folder: Path) -> dict[str, Any]:
+@dataclass(frozen=True)
+class Collection:
+    """`folds` has each instance's fold. The rest is for people to read."""
+
+    folds: dict[str, int] = field(default_factory=dict)
+    machine: dict[str, object] = field(default_factory=dict)
+    limits: dict[str, float] = field(default_factory=dict)
+    portfolio: dict[str, object] = field(default_factory=dict)
+
+
+def read_collection(folder: Path) -> Collection:
     """The record of an earlier collection in this folder, or an empty one."""
     path = folder / RECORD
     if not path.exists():
         if folder.exists() and any(not each.name.startswith(".") for each in folder.iterdir()):
             raise InputError(f"{folder} is not empty, and holds no collection. Choose a new folder.")
-        return {"format": _FORMAT, "folds": {}}
+        return Collection()
     with open_text(path) as stream:
         try:
-            record = json.load(stream)
-            is_newer, _ = record["format"] > _FORMAT, record["folds"]
+            stored = dict(json.load(stream))
+            version = int(stored.pop("format"))
         except (ValueError, KeyError, TypeError):
             raise InputError(f"{path} was not written by asel.") from None
-    if is_newer:
-        raise InputError(
-            f"{path} has format {record['format']}, and this asel reads up to {_FORMAT}. Upgrade asel."
-        )
-    return record
+    check_format(path, version, _FORMAT)
+    if "folds" not in stored or not stored.keys() <= asdict(Collection()).keys():
+        raise InputError(f"{path} was not written by asel.")
+    return Collection(**stored)
 
 
-def write_collection(folder: Path, record: Mapping[str, Any]) -> None:
-    write_text(folder / RECORD, json.dumps(record, indent=2) + "\n")
+def write_collection(folder: Path, collection: Collection) -> None:
+    write_text(folder / RECORD, json.dumps({"format": _FORMAT, **asdict(collection)}, indent=2) + "\n")

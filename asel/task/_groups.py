@@ -6,12 +6,9 @@ from collections.abc import Iterable, Mapping, Sequence
 import numpy as np
 import pandas as pd
 
-from asel.common import DEFAULT_ENCODING, InputError, PathLike, listing
-from asel.importing import Reading, read_sheet
+from asel.common import DEFAULT_ENCODING, InputError, PathLike, Reading, listing
+from asel.importing import read_sheet
 from asel.scenario import folder_of
-
-# A table's path, the word "folder" for the directory in each id, a mapping from ids, or a group per instance.
-Groups = PathLike | Mapping[str, object] | Iterable[object]
 
 
 def _from_file(path: PathLike, encoding: str) -> Mapping[str, object]:
@@ -41,8 +38,12 @@ def by_instance(groups: Iterable[object], instances: Sequence[str]) -> Mapping[s
     return dict(zip(instances, listed, strict=True))
 
 
-def group_names(groups: Groups, instances: Sequence[str], encoding: str = DEFAULT_ENCODING) -> np.ndarray:
-    """Each instance's group."""
+def group_names(
+    groups: PathLike | Mapping[str, object] | Iterable[object],
+    instances: Sequence[str],
+    encoding: str = DEFAULT_ENCODING,
+) -> np.ndarray:
+    """Each instance's group, from a table's path, the word "folder", a mapping from ids, or a group per instance."""
     if isinstance(groups, str) and groups == "folder":
         known = _from_folders(instances)
     elif isinstance(groups, str | os.PathLike):

@@ -9,13 +9,13 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from asel.common import InputError
+from asel.common import Groups, InputError
 from asel.importing import numbered
 from asel.runtime import Column, Scaling
 from asel.scenario import ALGORITHM_FEATURES, Split, raise_if_used, random_folds
 from asel.task._arrays import ONLY_STEP, features_of_matrix, matrix_table, one_step, runs_of_matrix
 from asel.task._features import FeatureTable, Preparation, column_means
-from asel.task._groups import Groups, group_names, group_numbers
+from asel.task._groups import group_names, group_numbers
 from asel.task._objective import Objective, Outcome, price_picks
 from asel.task._runs import Runs
 from asel.task._steps import Charge, StepTable
@@ -56,7 +56,7 @@ class Task:
         cutoff: float | None = None,
         maximize: bool = False,
         costs: ArrayLike | None = None,
-        groups: Groups | None = None,
+        groups: Groups = None,
         seed: int = 0,
     ) -> "Task":
         """A task for a unit test. Its one feature step is called "all".
