@@ -16,6 +16,13 @@ from ._folds import random_folds as random_folds
 from ._folds import to_emptiest_folds as to_emptiest_folds
 from ._locate import is_scenario_name as is_scenario_name
 from ._merge import train_and_test as train_and_test
+from ._partial import CAPPED as CAPPED
+from ._partial import LIMIT as LIMIT
+from ._partial import UNKNOWN_STATUSES as UNKNOWN_STATUSES
+from ._partial import UNMEASURED as UNMEASURED
+from ._partial import is_unknown as is_unknown
+from ._partial import run_limits as run_limits
+from ._partial import with_limits as with_limits
 from ._problems import ALGORITHM_FEATURES as ALGORITHM_FEATURES
 from ._problems import Problem as Problem
 from ._problems import Problems as Problems

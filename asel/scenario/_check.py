@@ -10,8 +10,9 @@ from asel.scenario._arff import read_arff
 from asel.scenario._data import RUN_STATUSES
 from asel.scenario._fields import read_fields
 from asel.scenario._locate import locate
+from asel.scenario._partial import UNKNOWN_STATUSES
 from asel.scenario._problems import NEVER, Problems
-from asel.scenario._read import files_in, load_folder
+from asel.scenario._read import files_in, load_folder, runs_file_among
 from asel.scenario._scenario import Scenario
 from asel.scenario._tables import check_instances, keyed_rows
 
@@ -54,7 +55,7 @@ def _check_runs(scenario: Scenario, path: Path, problems: Problems) -> None:
     findings = {
         "have the status ok but no value, and count as failed": ok & pd.isna(values) & (measure.name in runs),
         "have a status that the format does not know, and count as failed": runs["runstatus"].notna()
-        & ~runs["runstatus"].isin(RUN_STATUSES),
+        & ~runs["runstatus"].isin(RUN_STATUSES + UNKNOWN_STATUSES),
         f"repeat an earlier one, so the scenario needs {Option('repeated_runs', 'mean')}": runs.duplicated(
             ["instance_id", "algorithm"]
         ),
@@ -170,7 +171,7 @@ def check(scenario: PathLike) -> pd.DataFrame:
     if loaded is not None:
         files = files_in(folder)
         _check_description(loaded, files["description.txt"], problems)
-        _check_runs(loaded, files["algorithm_runs.arff"], problems)
+        _check_runs(loaded, files[runs_file_among(files)], problems)
         features = read_arff(files["feature_values.arff"], Problems())
         _check_markers(features.path, features.rows, problems)
         _check_twins(loaded, features.path, features.rows, problems)

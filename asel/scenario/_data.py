@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from asel.common import InputError, unknown
+from asel.scenario._partial import is_unknown, with_limits
 from asel.scenario._problems import RUNTIME, Part, Problem
 
 RUN_STATUSES = ("ok", "timeout", "memout", "not_applicable", "crash", "other")
@@ -135,12 +136,19 @@ class ScenarioData:
         return self.step_rules.in_order(self.step_rules.default)
 
     @property
+    def is_partial(self) -> bool:
+        """Whether some run is capped or unmeasured."""
+        return bool(is_unknown(self.runs).any())
+
+    def settled(self, runs: pd.DataFrame) -> pd.DataFrame:
+        """Runs of this scenario's measures and cutoff, with limits if and only if some are unknown."""
+        return with_limits(runs, [measure.name for measure in self.measures], self.cutoff)
+
+    @property
     def data_hash(self) -> str:
         """Of what was measured, whatever the files' spelling and order."""
-        tables = [
-            self.runs.sort_index(axis=1).astype({"repetition": float}).set_index("instance_id"),
-            self.features,
-        ]
+        runs = self.settled(self.runs).sort_index(axis=1).astype({"repetition": float})
+        tables = [runs.set_index("instance_id"), self.features]
         tables += [self.feature_costs, self.algorithm_features]
         if self.feature_status is not None:
             is_presolved = self.feature_status.astype(object) == "presolved"

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from asel.scenario._data import Measure
+from asel.scenario._partial import is_unknown
 
 FILLERS = "no_value_recorded"
 # Folders of earlier versions have the worst value as their filler, and do not say so.
@@ -20,13 +21,17 @@ def _qualities(runs: pd.DataFrame, measures: Iterable[Measure]) -> list[Measure]
     return [measure for measure in measures if not measure.is_runtime and measure.name in runs]
 
 
+def _has_failed(runs: pd.DataFrame) -> pd.Series:
+    return (runs["runstatus"] != "ok") & ~is_unknown(runs)
+
+
 def _worst(values: pd.Series, measure: Measure) -> float:
     return float(values.min() if measure.maximize else values.max())
 
 
 def choose_fillers(runs: pd.DataFrame, measures: Iterable[Measure]) -> dict[str, float]:
     """For each quality with gaps, the worst value, or a little worse if a failed run recorded that one."""
-    has_failed = runs["runstatus"] != "ok"
+    has_failed = _has_failed(runs)
     fillers = {}
     for measure in _qualities(runs, measures):
         values = runs[measure.name]
@@ -40,7 +45,7 @@ def choose_fillers(runs: pd.DataFrame, measures: Iterable[Measure]) -> dict[str,
 
 
 def with_fillers(runs: pd.DataFrame, fillers: Mapping[str, float]) -> pd.DataFrame:
-    has_failed = runs["runstatus"] != "ok"
+    has_failed = _has_failed(runs)
     runs = runs.copy()
     for name, filler in fillers.items():
         runs[name] = runs[name].mask(has_failed & runs[name].isna(), filler)
@@ -48,7 +53,7 @@ def with_fillers(runs: pd.DataFrame, fillers: Mapping[str, float]) -> pd.DataFra
 
 
 def without_fillers(runs: pd.DataFrame, fillers: Mapping[str, float]) -> pd.DataFrame:
-    has_failed = runs["runstatus"] != "ok"
+    has_failed = _has_failed(runs)
     runs = runs.copy()
     for name in fillers.keys() & set(runs.columns):
         runs[name] = runs[name].mask(has_failed & (runs[name] == fillers[name]))

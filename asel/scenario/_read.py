@@ -1,6 +1,6 @@
 """From a folder of ASlib files to a `Scenario`."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import replace
 from pathlib import Path
 from typing import TypeVar
@@ -20,6 +20,7 @@ from asel.scenario._fillers import (
     without_unnamed_fillers,
 )
 from asel.scenario._locate import locate
+from asel.scenario._partial import PARTIAL_RUNS_FILE, RUNS_FILE, with_limits
 from asel.scenario._problems import (
     ALGORITHM_FEATURES,
     ALWAYS,
@@ -42,6 +43,10 @@ def files_in(folder: Path) -> dict[str, Path]:
         return {file.name.lower(): file for file in sorted(folder.iterdir())}
 
 
+def runs_file_among(files: Collection[str]) -> str:
+    return PARTIAL_RUNS_FILE if PARTIAL_RUNS_FILE in files else RUNS_FILE
+
+
 class _Folder:
     """Reads each file on its own, so that one broken file does not hide the mistakes in the others."""
 
@@ -62,7 +67,7 @@ class _Folder:
             return None
 
     def _use_without(self, name: str) -> str:
-        if name == "algorithm_runs.arff" and "feature_values.arff" in self.files:
+        if name == RUNS_FILE and "feature_values.arff" in self.files:
             return f" A folder without runs, such as a test set, is for `asel predict SELECTOR {self.path}`."
         return ""
 
@@ -154,16 +159,21 @@ def load_folder(path: Path) -> tuple[Scenario | None, Problems]:
         True,
     )
     measures: tuple[Measure, ...] = description.measures if description else ()
+    cutoff = description.cutoff if description else None
     instances = pd.Index(sorted(features.index.unique()) if features is not None else [], dtype=object)
 
     def checked_runs(file: Arff) -> pd.DataFrame:
-        runs = tables.run_table(file, measures, problems)
+        runs = tables.run_table(file, measures, cutoff, problems)
         if features is not None:
             tables.check_instances(file, runs["instance_id"], instances, problems)
         tables.check_every_pair_ran(file, runs, problems)
-        return runs
+        return with_limits(runs, [measure.name for measure in measures], cutoff)
 
-    runs = folder.table("algorithm_runs", checked_runs, ALWAYS, "measure", True)
+    if RUNS_FILE in folder.files and PARTIAL_RUNS_FILE in folder.files:
+        problems.add(path / RUNS_FILE, None, f"there is also {PARTIAL_RUNS_FILE}. Remove the outdated one.")
+    runs = folder.table(
+        runs_file_among(folder.files).removesuffix(".arff"), checked_runs, ALWAYS, "measure", True
+    )
     if description is None or features is None or runs is None:
         return None, problems
     algorithms = tuple(sorted(runs["algorithm"].unique()))

@@ -19,6 +19,9 @@ class Scenario(ScenarioData):
 
     `runs` has the columns instance_id, repetition, algorithm, runstatus and one per measure. The feature
     tables are indexed by instance id, with a row per repeated measurement.
+
+    In a partial scenario (`is_partial`), some runs have the status capped or unmeasured and no values, and the
+    column limit has the seconds that each run was allowed.
     """
 
     def subset(

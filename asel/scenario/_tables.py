@@ -9,6 +9,7 @@ import pandas as pd
 from asel.common import check_limit, listing
 from asel.scenario._arff import KEYS, Arff
 from asel.scenario._data import RUN_STATUSES, STEP_STATUSES, Measure, Split, splits_from_folds
+from asel.scenario._partial import CAPPED, LIMIT, PARTIAL_RUNS_FILE, UNKNOWN_STATUSES, is_unknown
 from asel.scenario._problems import ALWAYS, NEVER, FatalProblem, Part, Problems
 
 
@@ -126,13 +127,39 @@ def _check_without_successes(
         problems.add(file.path, None, "no run has the status 'ok'.", part)
 
 
-def run_table(file: Arff, measures: Sequence[Measure], problems: Problems) -> pd.DataFrame:
+def _limits(file: Arff, rows: pd.DataFrame, cutoff: float | None, problems: Problems) -> pd.Series:
+    """Of a partial table, whose `rows` have their statuses settled."""
+    if LIMIT not in file.attributes:
+        raise FatalProblem(file.path, None, f"the attribute {LIMIT!r} is missing.")
+    limits = _finite(file, rows, LIMIT, problems, ALWAYS)
+    is_below_cutoff = (limits > 0) & (limits < (cutoff or np.inf))
+    lines = rows.index[(rows["runstatus"] == CAPPED) & ~is_below_cutoff]
+    message = "a capped run needs a limit above 0 and below the cutoff."
+    problems.add_each(file.path, ((line, message) for line in lines))
+    is_early = (rows["runstatus"] == "timeout") & is_below_cutoff
+    message = "a run that timed out at a limit below the cutoff must have the status capped."
+    problems.add_each(file.path, ((line, message) for line in rows.index[is_early]))
+    return limits
+
+
+def run_table(
+    file: Arff, measures: Sequence[Measure], cutoff: float | None, problems: Problems
+) -> pd.DataFrame:
+    is_partial = file.path.name.lower() == PARTIAL_RUNS_FILE
+    statuses = RUN_STATUSES + UNKNOWN_STATUSES if is_partial else RUN_STATUSES
     rows = keyed_rows(file, ["instance_id", "algorithm"], problems)
     if "runstatus" not in file.attributes:
         raise FatalProblem(file.path, None, "the attribute 'runstatus' is missing.")
     runs = rows[["instance_id", "repetition", "algorithm"]].assign(
-        runstatus=_statuses(file, rows, "runstatus", RUN_STATUSES, problems, ALWAYS)
+        runstatus=_statuses(file, rows, "runstatus", statuses, problems, ALWAYS)
     )
+    if is_partial:
+        runs[LIMIT] = _limits(file, rows.assign(runstatus=runs["runstatus"]), cutoff, problems)
+    elif is_unknown(runs).any():
+        message = (
+            f"capped and unmeasured runs belong in a file called {PARTIAL_RUNS_FILE}, with a {LIMIT} each."
+        )
+        raise FatalProblem(file.path, runs.index[is_unknown(runs)][0], message)
     unstated = runs.index[runs["runstatus"].isna()]
     problems.add_each(
         file.path, ((line, "a run without a status counts as failed.") for line in unstated), NEVER
@@ -154,7 +181,7 @@ def run_table(file: Arff, measures: Sequence[Measure], problems: Problems) -> pd
         if measure.is_runtime:
             negative = values[ok & (values < 0)].items()
             problems.add_each(file.path, ((n, f"the runtime {v:g} is negative.") for n, v in negative), part)
-    if not ok.any():
+    if not ok.any() and not is_unknown(runs).any():
         _check_without_successes(file, runs, measures, problems)
     return runs
 

@@ -13,6 +13,7 @@ from asel.common import InputError, new_folder, warn, write_text
 from asel.scenario._data import RUN_STATUSES, STEP_STATUSES, ScenarioData, Step
 from asel.scenario._fields import FORMAT, NEEDS_ALL, VERSION_LINE
 from asel.scenario._fillers import FILLERS, choose_fillers, with_fillers
+from asel.scenario._partial import LIMIT, PARTIAL_RUNS_FILE, RUNS_FILE, UNKNOWN_STATUSES
 from asel.scenario._problems import NEVER
 
 _ESCAPES = str.maketrans({"\\": "\\\\", "\n": "\\n", "\r": "\\r", "\t": "\\t"})
@@ -127,15 +128,25 @@ def fold_table(scenario: ScenarioData) -> pd.DataFrame | None:
     return table if is_whole and not table.duplicated(["instance_id", "repetition"]).any() else None
 
 
-def _tables(scenario: ScenarioData) -> dict[str, pd.DataFrame]:
-    runs, statuses, folds = scenario.runs, step_statuses(scenario), fold_table(scenario)
-    if folds is None:
-        raise InputError(f"The splits of {scenario.name} are no folds, so ASlib's format cannot hold them.")
+def _run_table(scenario: ScenarioData) -> pd.DataFrame:
+    runs = scenario.settled(scenario.runs)
     runs = with_fillers(runs, choose_fillers(runs, scenario.measures))
     measures = [measure.name for measure in scenario.measures if measure.name in runs]
-    runs = runs[["instance_id", "repetition", "algorithm", *measures, "runstatus"]]
+    table = runs[["instance_id", "repetition", "algorithm", *measures]]
+    if not scenario.is_partial:
+        return table.assign(runstatus=_as_statuses(runs["runstatus"], RUN_STATUSES))
+    if LIMIT in measures:
+        raise InputError(f"{scenario.name} is partial, so none of its measures can be called {LIMIT}.")
+    statuses = _as_statuses(runs["runstatus"], RUN_STATUSES + UNKNOWN_STATUSES)
+    return table.assign(runstatus=statuses, limit=runs[LIMIT].replace(np.inf, np.nan))
+
+
+def _tables(scenario: ScenarioData) -> dict[str, pd.DataFrame]:
+    """All but the runs."""
+    statuses, folds = step_statuses(scenario), fold_table(scenario)
+    if folds is None:
+        raise InputError(f"The splits of {scenario.name} are no folds, so ASlib's format cannot hold them.")
     tables = {
-        "algorithm_runs": runs.assign(runstatus=_as_statuses(runs["runstatus"], RUN_STATUSES)),
         "feature_values": _keyed(scenario.features),
         "feature_runstatus": _keyed(statuses.astype(object).astype(pd.CategoricalDtype(STEP_STATUSES))),
     }
@@ -158,7 +169,13 @@ def write_files(scenario: ScenarioData, folder: Path, readme: str) -> None:
         sort_keys=False,
         allow_unicode=True,
     )
-    for name, table in _tables(scenario).items():
+    tables = _tables(scenario)
+    runs_file, outdated = RUNS_FILE, PARTIAL_RUNS_FILE
+    if scenario.is_partial:
+        runs_file, outdated = outdated, runs_file
+    _write_arff(folder / runs_file, scenario.name, _run_table(scenario))
+    (folder / outdated).unlink(missing_ok=True)
+    for name, table in tables.items():
         _write_arff(folder / f"{name}.arff", scenario.name, table)
     write_text(folder / "readme.txt", readme)
     write_text(folder / "description.txt", f"{VERSION_LINE}{FORMAT}\n{description}")
