@@ -1,3 +1,4 @@
+from ._budget import Budget as Budget
 from ._csv import read_exact_csv as read_exact_csv
 from ._errors import AselError as AselError
 from ._errors import AselWarning as AselWarning

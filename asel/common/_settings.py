@@ -7,6 +7,7 @@ from dataclasses import dataclass, fields, replace
 from numbers import Real
 from typing import Protocol, Self, TypeAlias
 
+from asel.common._budget import Budget
 from asel.common._errors import InputError, check_choice, check_integer, check_switch
 from asel.common._files import DEFAULT_ENCODING, PathLike, check_encoding
 from asel.common._syntax import Names, name_list
@@ -79,6 +80,7 @@ class Settings(_Options):
     without: Names = None
     as_llama: bool = False
     normalize: bool = False
+    budget: str | float | None = None
 
     def __post_init__(self) -> None:
         self._check()
@@ -104,6 +106,7 @@ class Settings(_Options):
         plain: dict[str, object] = {
             "impute": self.impute or "train",
             "groups": _plain_groups(self.groups),
+            "budget": None if self.budget is None else str(Budget.of(self.budget)),
         }
         for each in fields(self):
             value = getattr(self, each.name)

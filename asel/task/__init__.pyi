@@ -1,3 +1,4 @@
+from ._bounds import bounded_price as bounded_price
 from ._experiment import Experiment as Experiment
 from ._extraction import RepeatedRunsError as RepeatedRunsError
 from ._features import FeatureTable as FeatureTable
@@ -13,6 +14,7 @@ from ._objective import PAR_FACTOR as PAR_FACTOR
 from ._objective import Objective as Objective
 from ._objective import Outcome as Outcome
 from ._protocol import make_experiment as make_experiment
+from ._protocol import task_of as task_of
 from ._runs import Runs as Runs
 from ._runs import Status as Status
 from ._scoring import METRICS as METRICS

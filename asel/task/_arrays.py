@@ -30,6 +30,22 @@ def runs_of_matrix(table: pd.DataFrame, cutoff: float | None) -> Runs:
     return Runs.under_one_limit(values, status, cutoff)
 
 
+def with_limits(runs: Runs, limits: pd.DataFrame, algorithms: list[str], cutoff: float | None) -> Runs:
+    """`limits` has the columns of Y, in the order of `algorithms` unless it names them."""
+    if limits.shape != runs.values.shape[:2] or not (limits >= 0).all(axis=None):
+        raise InputError("limits must have the shape of Y, and hold seconds of at least 0.")
+    if set(limits.columns) != set(algorithms):
+        limits = limits.set_axis(algorithms, axis=1)
+    seconds = np.minimum(limits.sort_index(axis=1).to_numpy()[:, :, None], runs.limits)
+
+    status = runs.status.copy()
+    if cutoff is not None:
+        status[(seconds < cutoff) & ~(runs.values < seconds)] = Status.CAPPED
+    status[seconds == 0] = Status.UNMEASURED
+    is_known = status == runs.status
+    return Runs(np.where(is_known, runs.values, np.nan), status, seconds)
+
+
 def features_of_matrix(table: pd.DataFrame) -> FeatureTable:
     table = table.loc[:, varying(table.to_numpy())]
     raw = table.to_numpy()

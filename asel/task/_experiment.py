@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
+from asel.common import Budget
 from asel.scenario import Split
 from asel.task._llama import LlamaTask
 from asel.task._task import Task
@@ -22,6 +23,7 @@ class Experiment:
         group_names: Each instance's group, if the user gave groups.
         held_out: Whether there is one split, whose test rows are a scenario of their own.
         from_r: Whether its names are those of a table in R, to which picks must go back unchanged.
+        budget: If there is one, a fold trains on what it buys of the training rows' runs.
     """
 
     task: Task
@@ -30,6 +32,7 @@ class Experiment:
     group_names: np.ndarray | None = None
     held_out: bool = False
     from_r: bool = False
+    budget: Budget | None = None
 
     @property
     def name(self) -> str:
@@ -43,6 +46,11 @@ class Experiment:
         return np.arange(len(self.task.instances))
 
     @cached_property
+    def has_bounds(self) -> bool:
+        """Whether a test fold holds capped or unmeasured runs, so that a score may be known only within bounds."""
+        return self.task.is_partial and any(self.task.runs.unknown[split.test].any() for split in self.splits)
+
+    @cached_property
     def digest(self) -> str:
         """A hash of all that a result depends on. Stored run folders hold it, so its recipe must not change."""
         digest = hashlib.sha256(self._described().encode())
@@ -53,6 +61,8 @@ class Experiment:
             digest.update(task.feature_table.of_algorithms.to_csv().encode())
         if isinstance(task, LlamaTask):
             digest.update(repr((task.switched_off, task.as_llama)).encode())
+        if self.budget is not None:
+            digest.update(str(self.budget).encode())
         return digest.hexdigest()
 
     def _described(self) -> str:
@@ -72,4 +82,6 @@ class Experiment:
             arrays += [split.train, split.test]
         if runs.stopped.any():
             arrays.append(runs.stopped)
+        if task.is_partial or self.budget is not None:
+            arrays += [runs.status, runs.limits]
         return arrays

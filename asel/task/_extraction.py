@@ -37,6 +37,9 @@ def _statuses(table: pd.DataFrame, measure: Measure, keeps_stopped: bool) -> np.
     has_value = table[measure.name].notna()
     status = np.full(len(table), Status.FAILED, dtype=np.int8)
     status[has_value & (table["runstatus"] == "ok")] = Status.OK
+    status[table["runstatus"] == "timeout"] = Status.TIMEOUT
+    status[table["runstatus"] == "capped"] = Status.CAPPED
+    status[table["runstatus"] == "unmeasured"] = Status.UNMEASURED
     if keeps_stopped and not measure.is_runtime:
         status[has_value & (table["runstatus"] == "timeout")] = Status.STOPPED
     return status
@@ -61,6 +64,8 @@ def runs_of(scenario: Scenario, measure: Measure, averages_repeats: bool, keeps_
 
     status = arranged(_statuses(table, measure, keeps_stopped), Status.ABSENT)
     runs = Runs.under_one_limit(arranged(table[measure.name], np.nan), status, scenario.cutoff)
+    if runs.unknown.any():
+        runs = replace(runs, limits=arranged(table["limit"].fillna(np.inf), np.inf))
     others = [other.name for other in scenario.measures if other != measure and other.name in table]
     return replace(runs, measures={name: arranged(table[name], np.nan) for name in others})
 

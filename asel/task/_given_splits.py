@@ -29,8 +29,10 @@ def _pairs_of(splitter: object, task: Task, has_groups: bool) -> list[_Pair]:
     if hasattr(splitter, "random_state") and splitter.random_state is None:
         splitter.random_state = task.seed
     groups = task.groups if has_groups else None
+    # Only a stratifying splitter reads them, for which the best known runs will do.
+    labels = task.at_worst().labels
     try:
-        return list(splitter.split(task.raw_features, task.labels, groups))
+        return list(splitter.split(task.raw_features, labels, groups))
     except (TypeError, ValueError) as error:
         raise InputError(f"{task.name}: {type(splitter).__name__} cannot split it: {error}") from None
 

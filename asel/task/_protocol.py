@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from asel.common import InputError, Option, Settings, warn
+from asel.common import Budget, InputError, Option, Settings, warn
 from asel.scenario import Measure, Scenario, Split, raise_if_used, random_folds, warn_once_per_file
 from asel.task._experiment import Experiment
 from asel.task._extraction import ALL_ROWS, features_of, runs_of, steps_of
@@ -35,6 +35,10 @@ def _chosen_steps(scenario: Scenario, measure: Measure, settings: Settings) -> t
 
 def _without_unsolved(scenario: Scenario, measure: Measure) -> Scenario:
     runs = scenario.runs
+    if scenario.is_partial:
+        raise InputError(
+            f"{scenario.name} has capped or unmeasured runs, so it is not known which instances are unsolved."
+        )
     limit = scenario.cutoff if measure.is_runtime and scenario.cutoff else np.inf
     is_solved = (runs["runstatus"] == "ok") & (runs[measure.name] <= limit)
     solved = set(runs.loc[is_solved, "instance_id"])
@@ -121,6 +125,12 @@ def _splits(task: Task, scenario: Scenario, settings: Settings) -> tuple[Split, 
     return splits
 
 
+def task_of(scenario: Scenario, settings: Settings) -> Task:
+    """All instances and algorithms, without splits."""
+    steps = _chosen_steps(scenario, scenario.measure(settings.measure), settings)
+    return _task(scenario, steps, np.arange(len(scenario.instances)), settings, held_out=False)
+
+
 def make_experiment(scenario: Scenario, settings: Settings, held_out: bool = False) -> Experiment:
     """With `held_out`, the scenario has one split, whose test rows came from a scenario of their own."""
     measure = scenario.measure(settings.measure)
@@ -143,5 +153,6 @@ def make_experiment(scenario: Scenario, settings: Settings, held_out: bool = Fal
         warn(f"{task.name} has missing features. asel fills them in, where LLAMA leaves them to the learner.")
     _warn_of_runs_at_cutoff(task)
 
+    budget = None if settings.budget is None else Budget.of(settings.budget)
     splits = scenario.splits if held_out else _splits(task, scenario, settings)
-    return Experiment(task, splits, measure.name, families, held_out, scenario.from_r)
+    return Experiment(task, splits, measure.name, families, held_out, scenario.from_r, budget)

@@ -1,7 +1,7 @@
 """What is known of each run."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import IntEnum
 from functools import cached_property
 
@@ -20,6 +20,11 @@ class Status(IntEnum):
     FAILED = 2
     # Stopped at the cutoff with a quality in hand. It is no success, but its value counts.
     STOPPED = 3
+    # Stopped at the cutoff with nothing.
+    TIMEOUT = 4
+    # Stopped at a limit below the cutoff. All that is known is that it takes longer.
+    CAPPED = 5
+    UNMEASURED = 6
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,7 +34,7 @@ class Runs:
     Attributes:
         values: The measure as recorded, with NaN where there is none.
         status: A `Status` for each run.
-        limits: The seconds that each run was allowed.
+        limits: The seconds that each run was allowed, and 0 for one that was never made.
         measures: What else was recorded of each run, by the name of the measure.
     """
 
@@ -61,6 +66,21 @@ class Runs:
     def stopped(self) -> np.ndarray:
         """Where a run was stopped with a quality in hand."""
         return self.status == Status.STOPPED
+
+    @cached_property
+    def unknown(self) -> np.ndarray:
+        """Where a run is capped or unmeasured."""
+        return (self.status == Status.CAPPED) | (self.status == Status.UNMEASURED)
+
+    def at_best(self) -> "Runs":
+        """The runtimes if every unknown run succeeds as soon as it can."""
+        just_over_limit = np.where(self.limits > 0, np.nextafter(self.limits, np.inf), 0)
+        values = np.where(self.unknown, just_over_limit, self.values)
+        return replace(self, values=values, status=np.where(self.unknown, Status.OK, self.status))
+
+    def at_worst(self) -> "Runs":
+        """The runs if every unknown one fails."""
+        return replace(self, status=np.where(self.unknown, Status.TIMEOUT, self.status))
 
     @property
     def repetitions(self) -> int:

@@ -13,7 +13,14 @@ from asel.common import Groups, InputError
 from asel.importing import numbered
 from asel.runtime import Column, Scaling
 from asel.scenario import ALGORITHM_FEATURES, Split, raise_if_used, random_folds
-from asel.task._arrays import ONLY_STEP, features_of_matrix, matrix_table, one_step, runs_of_matrix
+from asel.task._arrays import (
+    ONLY_STEP,
+    features_of_matrix,
+    matrix_table,
+    one_step,
+    runs_of_matrix,
+    with_limits,
+)
 from asel.task._features import FeatureTable, Preparation, column_means
 from asel.task._groups import group_names, group_numbers
 from asel.task._objective import Objective, Outcome, price_picks
@@ -47,6 +54,8 @@ class Task:
     seed: int = 0
     # What learners are told that failed runs took, in place of the penalty.
     failure_estimates: np.ndarray | None = None
+    # Which runs are estimates, if this task stands for a partial table.
+    estimates: np.ndarray | None = None
 
     @staticmethod
     def from_arrays(
@@ -56,6 +65,7 @@ class Task:
         cutoff: float | None = None,
         maximize: bool = False,
         costs: ArrayLike | None = None,
+        limits: ArrayLike | None = None,
         groups: Groups = None,
         seed: int = 0,
     ) -> "Task":
@@ -67,11 +77,13 @@ class Task:
             cutoff: The cutoff of runtimes. Without one, Y is a quality.
             maximize: Whether a higher quality is better.
             costs: For each instance, the seconds that its features take.
+            limits: For a partial table, the seconds that each run was allowed, with 0 for one that was never made.
             groups: For each instance, its family.
             seed: The task's seed.
         """
         features = matrix_table(X, "f", "X")
-        values = matrix_table(Y, "a", "Y").sort_index(axis=1)
+        given = matrix_table(Y, "a", "Y")
+        values = given.sort_index(axis=1)
         seconds = np.zeros((len(features), 1))
         if costs is not None:
             seconds = matrix_table(np.reshape(costs, (-1, 1)), "", "costs").to_numpy()
@@ -85,6 +97,8 @@ class Task:
         instances = list(numbered("i", len(values)))
         families = None if groups is None else group_names(groups, instances)
         runs = runs_of_matrix(values, cutoff)
+        if limits is not None:
+            runs = with_limits(runs, matrix_table(limits, "a", "limits"), list(given.columns), cutoff)
         return Task(
             name="arrays",
             instances=np.array(instances, dtype=object),
@@ -168,8 +182,29 @@ class Task:
     # The runs, as instances by algorithms
 
     @cached_property
+    def is_partial(self) -> bool:
+        """Whether some runs are capped or unmeasured. A selector's `fit` gets estimates for those."""
+        return bool(self.runs.unknown.any())
+
+    @property
+    def limits(self) -> np.ndarray:
+        """The seconds that each run was allowed, with 0 for one that was never made."""
+        return np.where(self.runs.present, self.runs.limits, np.inf).min(axis=2)
+
+    @property
+    def estimated(self) -> np.ndarray:
+        """Where a run was capped or unmeasured, so that the other matrices hold an estimate."""
+        if self.estimates is None:
+            return np.asarray(self.runs.unknown.any(axis=2))
+        return self.estimates
+
+    @cached_property
     def outcome(self) -> Outcome:
         """The `performance`, `success` and `par10` of each pick, after the chosen steps."""
+        if self.is_partial:
+            raise InputError(
+                f"{self.name} has capped or unmeasured runs, and this needs the outcome of every run."
+            )
         return Outcome(*map(frozen, price_picks(self.runs, self.charge, self.objective)))
 
     @cached_property
@@ -213,8 +248,9 @@ class Task:
 
     @property
     def censored(self) -> np.ndarray:
-        """Where a run, or any of its repetitions, failed."""
-        return self.free_outcome.success < 1
+        """Where a run, or any of its repetitions, failed. An estimate counts if it fails more often than not."""
+        success = self.free_outcome.success
+        return np.where(self.estimated, success < 0.5, success < 1)
 
     @cached_property
     def by_mean(self) -> np.ndarray:
@@ -243,6 +279,7 @@ class Task:
             feature_table=replace(self.feature_table, raw=self.feature_table.raw[rows]),
             step_table=self.step_table[rows],
             failure_estimates=None if self.failure_estimates is None else self.failure_estimates[rows],
+            estimates=None if self.estimates is None else self.estimates[rows],
         )
         if self.preparation.impute == "all":
             return subset
@@ -286,6 +323,14 @@ class Task:
             estimates: Instances by algorithms.
         """
         return replace(self, failure_estimates=estimates)
+
+    def at_best(self) -> Self:
+        """The complete task in which every capped or unmeasured run succeeds as soon as it can."""
+        return replace(self, runs=self.runs.at_best()) if self.is_partial else self
+
+    def at_worst(self) -> Self:
+        """The complete task in which every capped or unmeasured run fails."""
+        return replace(self, runs=self.runs.at_worst()) if self.is_partial else self
 
     def with_own_penalty(self) -> Self:
         """The task whose penalty for a failed run, where there is no cutoff, comes from these rows alone."""
