@@ -9,8 +9,20 @@ import pytest
 import asel
 
 STAGES = [
-    *("common", "runtime", "jobs", "scenario", "importing", "task", "learners", "selectors", "tuning"),
-    *("models", "deploy", "solvers", "llama", "study", "analysis", "importance", "plots", "report", "cli"),
+    *("common", "runtime", "jobs", "scenario", "importing", "task", "learners", "budget", "selectors"),
+    *(
+        "tuning",
+        "models",
+        "deploy",
+        "solvers",
+        "llama",
+        "study",
+        "analysis",
+        "importance",
+        "plots",
+        "report",
+        "cli",
+    ),
 ]
 ROOT = Path(__file__).parents[1] / "asel"
 FILES = [path for path in ROOT.rglob("*.py") if path.relative_to(ROOT).parts[0].removesuffix(".py") in STAGES]
