@@ -1,0 +1,15 @@
+from ._attempts import Attempt as Attempt
+from ._attempts import write_attempts as write_attempts
+from ._collect import replay_collect as replay_collect
+from ._estimates import completed as completed
+from ._estimates import is_too_thin as is_too_thin
+from ._estimates import knows_too_little as knows_too_little
+from ._estimates import single_best as single_best
+from ._ledger import Ledger as Ledger
+from ._planner import Batch as Batch
+from ._planner import plan as plan
+from ._planner import progress as progress
+from ._replay import Recorded as Recorded
+from ._replay import Spending as Spending
+from ._replay import check_replayable as check_replayable
+from ._replay import replayed as replayed
