@@ -46,6 +46,7 @@ class TrainingRows:
     steps_given: bool
     switched_off: tuple[str, ...] = ()
     as_llama: bool = False
+    estimates: np.ndarray | None = None
 
     @classmethod
     def of(cls, task: Task) -> "TrainingRows":
@@ -61,6 +62,7 @@ class TrainingRows:
             status=task.runs.status,
             limits=task.runs.limits,
             failure_estimates=task.failure_estimates,
+            estimates=task.estimates,
             columns=features.columns,
             raw=features.raw,
             means=features.means,
@@ -92,5 +94,6 @@ class TrainingRows:
             preparation=Preparation(self.all_features, self.impute, self.weights, self.steps_given),
             seed=self.seed,
             failure_estimates=self.failure_estimates,
+            estimates=self.estimates,
         )
         return switched_off(task, self.switched_off, self.as_llama)

@@ -27,7 +27,7 @@ from ._neighbours import NeighboursLosses as NeighboursLosses
 from ._parts import PARTS as PARTS
 from ._parts import is_asels as is_asels
 from ._parts import part as part
-from ._planner import Failures as Failures
+from ._planner import failures_of as failures_of
 from ._policy import Policy as Policy
 from ._policy import ranking as ranking
 from ._rule import Adapted as Adapted

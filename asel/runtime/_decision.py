@@ -17,6 +17,8 @@ class Decision:
     presolvers: Presolvers = ()
     seconds: float = 0.0
     schedules: Schedules | None = None
+    # Under a budget: the CPU that its training runs took, and what the whole table of those rows cost.
+    spending: tuple[float, float] | None = None
 
     @property
     def picks(self) -> np.ndarray:
@@ -33,7 +35,7 @@ class Decision:
         return self.schedules or Schedules.of_picks(self.ranking[:, :1])
 
     def as_arrays(self) -> dict[str, np.ndarray]:
-        plan = json.dumps([self.steps, self.presolvers, self.seconds])
+        plan = json.dumps([self.steps, self.presolvers, self.seconds, self.spending])
         arrays = {"ranking": self.ranking, "plan": np.array(plan)}
         if self.schedules:
             arrays |= {"entries": self.schedules.entries, "seconds": self.schedules.seconds}
@@ -41,7 +43,7 @@ class Decision:
 
     @classmethod
     def from_arrays(cls, arrays: dict[str, np.ndarray]) -> "Decision":
-        steps, presolvers, seconds = json.loads(str(arrays["plan"]))
+        steps, presolvers, seconds, spending = json.loads(str(arrays["plan"]))
         schedules = None
         if "entries" in arrays:
             schedules = Schedules(arrays["entries"], arrays["seconds"])
@@ -51,4 +53,5 @@ class Decision:
             presolvers=tuple(map(tuple, presolvers)),
             seconds=seconds,
             schedules=schedules,
+            spending=spending and tuple(spending),
         )

@@ -11,7 +11,7 @@ import numpy as np
 from asel.runtime._constants import FAMILIAR, UNFAMILIAR, UNFAMILIAR_FROM, Caution
 from asel.runtime._experience import Experience, doubt
 from asel.runtime._parts import part
-from asel.runtime._planner import Failures, Plans, covering
+from asel.runtime._planner import Failures, Plans, covering, failures_of
 from asel.runtime._rule import Rule
 from asel.runtime._schedules import CoreSlots
 
@@ -35,6 +35,7 @@ class Hedging(Rule):
         budget: The time that is usually left after presolvers and features.
         cores: How many.
         slots: The most slots that are added, for each core.
+        has_estimates: Whether some runs are estimates, which succeed only with some chance.
     """
 
     experience: Experience
@@ -47,12 +48,16 @@ class Hedging(Rule):
     budget: float
     cores: int
     slots: int
+    has_estimates: bool = False
 
     @cached_property
     def _failures(self) -> dict[Caution, Failures]:
         in_cutoffs = self.experience.values / (self.cutoff or np.inf)
-        times = np.where(self.experience.solved == 1, in_cutoffs, np.inf)
-        return {caution: Failures(times, self.presolved, caution.blur) for caution in (FAMILIAR, UNFAMILIAR)}
+        solved = self.experience.solved
+        return {
+            caution: failures_of(in_cutoffs, solved, self.presolved, caution.blur, self.has_estimates)
+            for caution in (FAMILIAR, UNFAMILIAR)
+        }
 
     @cached_property
     def _mean_costs(self) -> np.ndarray:

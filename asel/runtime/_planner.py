@@ -25,23 +25,46 @@ def _first_largest(values: np.ndarray) -> np.ndarray:
 class Failures:
     """The chance that a run fails in a given time, after the presolvers have. `presolved` has each algorithm's slice."""
 
-    def __init__(self, times: np.ndarray, presolved: np.ndarray, blur: float) -> None:
+    # Without it, every run that has a time does end.
+    _ends_at_all: np.ndarray | None = None
+
+    def __init__(
+        self, times: np.ndarray, presolved: np.ndarray, blur: float, chances: np.ndarray | None = None
+    ) -> None:
+        """With `chances`, a run takes its time only that often, and otherwise never ends."""
         self._power = 1 / blur
         self._hardness = np.minimum(times, _NEVER).T ** self._power + _LEAST_HARDNESS
         presolving_effort = presolved[:, None] ** self._power
         self._before = self._hardness / (self._hardness + presolving_effort)
+        if chances is not None:
+            self._ends_at_all = chances.T
+            self._before = 1 - self._ends_at_all + self._ends_at_all * self._before
         self.left_by_presolvers = self._before.prod(axis=0)
 
     def of(self, algorithms: np.ndarray | slice, seconds: np.ndarray | float) -> np.ndarray:
         """A row for each of these algorithms, with its own time or with one for all."""
         hardness = self._hardness[algorithms]
         effort = np.maximum(np.reshape(seconds, (-1, 1)), 0) ** self._power
+        fails = hardness / (hardness + effort)
+        if self._ends_at_all is not None:
+            ends = self._ends_at_all[algorithms]
+            fails = 1 - ends + ends * fails
         # An algorithm that has failed as a presolver is the likelier to fail again.
-        return np.minimum(1, hardness / (hardness + effort) / self._before[algorithms])
+        return np.minimum(1, fails / self._before[algorithms])
 
     def of_all(self, seconds: float) -> np.ndarray:
         """Algorithms by training rows."""
         return self.of(slice(None), seconds)
+
+
+def failures_of(
+    means: np.ndarray, solved: np.ndarray, presolved: np.ndarray, blur: float, has_estimates: bool
+) -> Failures:
+    """From each run's mean time, in which a failure counts as 1, and how often it succeeds."""
+    if not has_estimates:
+        return Failures(np.where(solved == 1, means, np.inf), presolved, blur)
+    if_solved = np.maximum(means - (1 - solved), 0) / np.maximum(solved, _LEAST_HARDNESS)
+    return Failures(np.where(solved > 0, if_solved, np.inf), presolved, blur, chances=solved)
 
 
 def _best_complement(

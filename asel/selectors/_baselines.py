@@ -31,10 +31,10 @@ class Baseline(Selector):
 
 @named("vbs")
 class VirtualBest(Baseline):
-    """Each instance's best algorithm."""
+    """Each instance's best algorithm, among the runs that are known."""
 
     def hindsight(self, experiment: Experiment) -> np.ndarray:
-        free = experiment.task.with_steps(())
+        free = experiment.task.at_worst().with_steps(())
         order = free.by_mean
         # By PAR10, which matters only with repeated runs: by their mean performance, it could lose to a single best.
         has_nothing = (free.success == 0) & ~free.runs.stopped.any(axis=2)

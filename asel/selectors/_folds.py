@@ -3,8 +3,10 @@
 import time
 from collections.abc import Callable
 from dataclasses import replace
+from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
+from asel.budget import Spending, completed, replayed
 from asel.common import FitError, listing
 from asel.jobs import Job, Shared
 from asel.runtime import Decision
@@ -13,25 +15,42 @@ from asel.selectors._training import train
 from asel.selectors._versions import version_changes, versions
 from asel.task import Experiment, Task
 
-# For the experiment that is in use: the split and seed of its latest fold, and that fold's task.
-_latest: WeakKeyDictionary[Experiment, tuple[tuple[int, int], Task]] = WeakKeyDictionary()
+
+class _Training(NamedTuple):
+    split: int
+    seed: int
+    task: Task
+    spending: Spending | None
+
+
+# For the experiment that is in use, its latest fold.
+_latest: WeakKeyDictionary[Experiment, _Training] = WeakKeyDictionary()
+
+
+def _training(experiment: Experiment, split: int, seed: int) -> _Training:
+    """Kept, so that the models that follow on the same fold share its replay, estimates and scaled features."""
+    latest = _latest.get(experiment)
+    if latest and (latest.split, latest.seed) == (split, seed):
+        return latest
+    _latest.clear()
+    task = experiment.task.take(experiment.splits[split].train).with_seed(seed)
+    spending = None
+    if experiment.budget is not None:
+        task, spending = replayed(task, experiment.budget)
+    _latest[experiment] = _Training(split, seed, completed(task), spending)
+    return _latest[experiment]
 
 
 def training_task(experiment: Experiment, split: int, seed: int) -> Task:
-    """Kept, so that the models that follow on the same fold share its scaled features."""
-    fold, task = _latest.get(experiment, (None, None))
-    if task is None or fold != (split, seed):
-        _latest.clear()
-        task = experiment.task.take(experiment.splits[split].train).with_seed(seed)
-        _latest[experiment] = ((split, seed), task)
-    return task
+    return _training(experiment, split, seed).task
 
 
 def decide(experiment: Experiment, model: Selector, split: int, seed: int) -> Decision:
+    training = _training(experiment, split, seed)
     start = time.perf_counter()
-    policy = train(model, training_task(experiment, split, seed))
+    policy = train(model, training.task)
     decision = policy.decide_rows(experiment.task, experiment.splits[split].test)
-    return replace(decision, seconds=time.perf_counter() - start)
+    return replace(decision, seconds=time.perf_counter() - start, spending=training.spending)
 
 
 def _with_same_software(

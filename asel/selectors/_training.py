@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from copy import deepcopy
 from dataclasses import replace
 
+from asel.budget import completed
 from asel.common import InputError
 from asel.runtime import Adapted, Presolvers, Rule, ScheduleError, as_rule, checked_slot
 from asel.selectors._base import Selector
@@ -72,11 +73,12 @@ def train(selector: Selector, task: Task) -> Trained:
 
     Args:
         selector: It stays as it is.
-        task: The training rows.
+        task: The training rows. Capped and unmeasured runs are first replaced by estimates.
 
     Returns:
         A policy, with `presolvers`, `steps` and `rank_rows(task, rows)`.
     """
+    task = completed(task)
     fitted = deepcopy(selector)
     fitted.fit(task)
     return policy_of(fitted, task)

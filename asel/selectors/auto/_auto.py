@@ -5,7 +5,7 @@
 3. Choice. A dearer candidate must be clearly better than a cheaper one. So must doing without features.
 4. Hedging. The chosen forest becomes a rule that plans slots and cores for each instance.
 
-Its constants stand together in _constants.py.
+On a partial table, _limits.py first prepares the rows. Its constants stand together in _constants.py.
 """
 
 from dataclasses import replace
@@ -13,7 +13,8 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from asel.common import check_choice, check_integer, check_switch
+from asel.budget import is_too_thin, single_best
+from asel.common import check_choice, check_integer, check_switch, warn
 from asel.runtime import Fixed, NeighboursLosses, Presolvers
 from asel.selectors._base import Wrapper
 from asel.selectors._baselines import Constant, check_cores
@@ -29,6 +30,7 @@ from asel.selectors.auto._constants import (
     TINY,
 )
 from asel.selectors.auto._hedging import experience_of, hedging_rule, static_rule
+from asel.selectors.auto._limits import by_limits
 from asel.selectors.auto._neighbours import Neighbours
 from asel.selectors.auto._steps import step_sets
 from asel.task import Task
@@ -98,7 +100,13 @@ class Auto(Wrapper):
 
     def fit(self, task: Task) -> Self:
         hedges = bool(task.cutoff and self.schedule and self.hedge)
-        policy = self._chosen(task.with_own_penalty(), hedges)
+        if is_too_thin(task):
+            warn(
+                f"Too few runs are known to learn from features, so auto is the single best so far, {single_best(task)}."
+            )
+            self.policy_ = self._finished_without_features(train(Constant(), task), hedges=False)
+            return self
+        policy = self._chosen(by_limits(task.with_own_penalty()), hedges)
         if isinstance(policy.rule, NeighboursLosses):
             self.policy_ = self._finished_with_features(policy, policy.rule, hedges)
         else:
@@ -116,10 +124,10 @@ class Auto(Wrapper):
         return _Candidate(replace(policy, presolvers=presolvers), losses)
 
     def _featureless(self, task: Task) -> _Candidate:
-        single_best = train(Constant(), task)
-        picks = single_best.rank_rows(task, np.arange(len(task.instances)))[:, 0]
+        constant = train(Constant(), task)
+        picks = constant.rank_rows(task, np.arange(len(task.instances)))[:, 0]
         chances = np.eye(len(task.algorithms))[picks]
-        return self._candidate(task.with_steps(()), single_best, chances)
+        return self._candidate(task.with_steps(()), constant, chances)
 
     def _selecting(self, task: Task, must_predict: bool) -> _Candidate | None:
         """None if the task's features are of no use."""

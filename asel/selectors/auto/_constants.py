@@ -4,6 +4,15 @@ Those with which it decides are in runtime/_constants.py. Those of the presolver
 `presolve` shares, are in selectors/_schedule.py.
 """
 
+# Limits
+
+# Instances get harder twins if more than this share of the runs that did not succeed were stopped early.
+MOSTLY_CAPPED = 0.5
+# A low quantile of the limits, so that most capped runs are failures in a twin by what was measured.
+USUAL_LIMIT_QUANTILE = 0.3
+# In cutoffs: the latest that a measured success ends in a twin.
+LATEST_TWIN = 0.99
+
 # Steps
 
 # A step is affordable if its mean cost is within these shares of the cutoff. The dearer set must prove itself.

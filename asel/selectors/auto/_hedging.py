@@ -8,16 +8,16 @@ from asel.runtime import (
     FAILURE_WEIGHT,
     FAMILIAR,
     Experience,
-    Failures,
     Fixed,
     Hedging,
     Neighbourhood,
     Presolvers,
     as_ranks,
     distance_to_nearest,
+    failures_of,
 )
 from asel.selectors._baselines import Constant
-from asel.selectors._rows import feature_ranges, sampled_rows, solving_times
+from asel.selectors._rows import feature_ranges, sampled_rows
 from asel.selectors._training import train
 from asel.selectors.auto._constants import DISTANCES_MEASURED, LEAST_BUDGET, MOST_ROWS, SLOTS_A_CORE
 from asel.selectors.auto._neighbours import pick_loss
@@ -75,13 +75,15 @@ def hedging_rule(
 
     presolved = np.zeros(len(task.algorithms))
     budget = 1.0
+    has_estimates = task.estimates is not None
     costs = behind_best
     if task.cutoff:
         for name, seconds in presolvers:
             presolved[task.algorithms.index(name)] = seconds / task.cutoff
         usual_feature_cost = float(np.median(task.charge.seconds)) / task.cutoff
         budget = max(LEAST_BUDGET, 1 - presolved.sum() - usual_feature_cost)
-        failures = Failures(solving_times(task) / task.cutoff, presolved, FAMILIAR.blur)
+        solved = task.free_outcome.success
+        failures = failures_of(task.runtimes / task.cutoff, solved, presolved, FAMILIAR.blur, has_estimates)
         costs = behind_best + FAILURE_WEIGHT * failures.of_all(budget).T
         # The pick matters only as far as the features and the presolvers leave an instance unsolved.
         costs *= (is_open * failures.left_by_presolvers)[:, None]
@@ -98,6 +100,7 @@ def hedging_rule(
         budget=budget,
         cores=cores,
         slots=SLOTS_A_CORE if hedge else 0,
+        has_estimates=has_estimates,
     )
 
 
