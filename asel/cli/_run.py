@@ -33,6 +33,7 @@ def _exit_if_a_model_failed(results: "asel.Results") -> None:
 @shared.models
 @option("--test", metavar="SCENARIO", help="Score on this one, in place of folds.")
 @option("--study", type=Path, metavar="FILE", help="Take scenarios, models and options from here.")
+@option("--budget", metavar="CPU", help="Train on the runs that this buys, such as 2h or 10%.")
 @shared.out
 @option("--redo", multiple=True, metavar="MODEL", help="Replace this model's results in --out. Repeatable.")
 @shared.printing

@@ -16,11 +16,12 @@ _SINGLE_BEST = "the single best"
 
 
 def averaged(predictions: pd.DataFrame, average: str) -> pd.Series:
-    """The metrics of one scenario and model."""
+    """The metrics of one scenario and model. One that is not known for every instance has no mean."""
     metrics = predictions.select_dtypes(float)
+    is_known = metrics.notna().all()
     if average == "folds":
         metrics = metrics.groupby([predictions[key] for key in _FOLD]).mean()
-    return metrics.mean()
+    return metrics.mean().where(is_known)
 
 
 def row_weights(predictions: pd.DataFrame, average: str) -> pd.Series:

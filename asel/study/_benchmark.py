@@ -6,6 +6,7 @@ from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 
+from asel.budget import check_replayable
 from asel.common import (
     DEFAULT_ENCODING,
     Execution,
@@ -79,6 +80,8 @@ def _experiments(
         except RepeatedRunsError as reason:
             left_out[scenario.name] = str(reason)
             continue
+        if experiment.budget is not None:
+            check_replayable(experiment.task)
         earlier = experiments.setdefault(experiment.name, experiment)
         if earlier is not experiment and earlier.digest != experiment.digest:
             raise InputError(f"Two different scenarios are called {experiment.name}. Rename one's folder.")
@@ -141,6 +144,7 @@ def benchmark(
     seeds: int = 1,
     par: float | None = None,
     ranking: bool = False,
+    budget: str | float | None = None,
     jobs: int = 1,
     scheduler: Scheduler = None,
     timeout: float | None = None,
@@ -178,6 +182,8 @@ def benchmark(
         seeds: Run this many seeds, from `seed` on.
         par: Add columns for PAR with this factor.
         ranking: Add each instance's ranking of algorithms to the predictions.
+        budget: Train each fold on the runs that this much CPU buys: seconds, a time such as "2h", or a share of what
+            its training rows cost, such as "10%".
         jobs: Worker processes; -1 for one per core.
         scheduler: Run on Dask: a scheduler's address, a client or a cluster.
         timeout: Fail a model that takes more seconds than this on one fold.

@@ -8,6 +8,7 @@ import numpy as np
 from sklearn.base import clone
 from threadpoolctl import threadpool_limits
 
+from asel.budget import completed
 from asel.common import FitError, InputError, Settings, describe_failure
 from asel.models import ModelLike, label_of, resolve
 from asel.selectors import Selector, Trained, check_model, train
@@ -88,7 +89,7 @@ def check_selector(selector: ModelLike, scenario: ScenarioLike = "sparse-solvers
         scenario: One that has the algorithms and steps which the selector names, if it names any.
     """
     model, label = resolve(selector), label_of(selector)
-    task = experiment_from(scenario, Settings(repeated_runs="mean")).task
+    task = completed(experiment_from(scenario, Settings(repeated_runs="mean")).task)
     checked(model, label, task)
     try:
         with threadpool_limits(1):

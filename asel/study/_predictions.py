@@ -8,13 +8,14 @@ import numpy as np
 import pandas as pd
 
 from asel.runtime import Decision, pick_as_json
-from asel.task import METRICS, Experiment, Task, price_decision, solved_by
+from asel.task import METRICS, Experiment, Task, bounded_price, price_decision, solved_by
 
 PREDICTION_COLUMNS = (
     *("scenario", "model", "repetition", "fold", "instance_id", "algorithm", "presolvers", "steps"),
     *METRICS,
     "seed",
 )
+BOUNDS = ("par10_low", "par10_high")
 
 
 @lru_cache(maxsize=64)
@@ -31,12 +32,23 @@ def _schedule_texts(task: Task, decision: Decision) -> np.ndarray:
 
 
 def _fold_columns(
-    experiment: Experiment, number: int, decision: Decision, seed: int, with_ranking: bool
+    experiment: Experiment,
+    number: int,
+    decision: Decision,
+    seed: int,
+    with_ranking: bool,
+    is_virtual_best: bool,
 ) -> dict[str, np.ndarray]:
     task, split = experiment.task, experiment.splits[number]
     algorithms = np.array(task.algorithms, dtype=object)
     count = len(split.test)
-    price = price_decision(task, split.test, decision)
+    bounds = {}
+    if experiment.has_bounds:
+        price, stages, low, high = bounded_price(task, split.test, decision, is_virtual_best)
+        bounds = dict(zip(BOUNDS, (low, high), strict=True))
+    else:
+        price = price_decision(task, split.test, decision)
+        stages = solved_by(task, split.test, decision, price)
     columns = {
         "repetition": np.full(count, split.repetition, dtype=int),
         "fold": np.full(count, split.fold, dtype=int),
@@ -47,7 +59,8 @@ def _fold_columns(
         **price._asdict(),
         "seed": np.full(count, seed),
         "schedule": _schedule_texts(task, decision),
-        "solved_by": solved_by(task, split.test, decision, price),
+        "solved_by": stages,
+        **bounds,
     }
     if experiment.group_names is not None:
         columns["group"] = experiment.group_names[split.test]
@@ -58,11 +71,16 @@ def _fold_columns(
 
 
 def prediction_rows(
-    experiment: Experiment, model: str, seed: int, decisions: Sequence[Decision], with_ranking: bool = False
+    experiment: Experiment,
+    model: str,
+    seed: int,
+    decisions: Sequence[Decision],
+    with_ranking: bool = False,
+    is_virtual_best: bool = False,
 ) -> pd.DataFrame:
     """`decisions` has one for each of the experiment's splits."""
     folds = []
     for number, decision in enumerate(decisions):
-        folds.append(_fold_columns(experiment, number, decision, seed, with_ranking))
+        folds.append(_fold_columns(experiment, number, decision, seed, with_ranking, is_virtual_best))
     columns = {name: np.concatenate([fold[name] for fold in folds]) for name in folds[0]}
     return pd.DataFrame({"scenario": experiment.name, "model": model, **columns})

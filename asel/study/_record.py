@@ -32,6 +32,7 @@ class ScenarioFacts:
         algorithm_scores: By metric, each algorithm's mean.
         folders: How many folders the instance ids name.
         trained_on: The scenario that the models were trained on, if it is another.
+        is_partial: Whether the scored instances have capped or unmeasured runs, so that results hold bounds.
     """
 
     hash: str
@@ -48,6 +49,7 @@ class ScenarioFacts:
     algorithm_scores: dict[str, list[float]] = field(default_factory=dict)
     folders: int = 0
     trained_on: str | None = None
+    is_partial: bool = False
 
 
 @dataclass(frozen=True)

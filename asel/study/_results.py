@@ -7,7 +7,7 @@ from typing import Self, TypeVar
 import numpy as np
 import pandas as pd
 
-from asel.common import Settings, warn
+from asel.common import InputError, Option, Settings, warn
 from asel.scenario import folder_count
 from asel.selectors import Baseline, Selector, SingleBest, VirtualBest, versions
 from asel.study._averages import averaged, averaging_caution, gap_closed
@@ -60,9 +60,16 @@ def _test_means(experiment: Experiment, table: np.ndarray, average: str) -> np.n
 
 def _facts(experiment: Experiment, average: str) -> ScenarioFacts:
     task = experiment.task
+    if experiment.has_bounds and task.cutoff is None:
+        raise InputError(
+            f"{task.name} has unmeasured runs, and an unknown quality has no bounds, so it cannot be scored. "
+            f"`asel fit` trains on it, and {Option('test')} scores on a complete scenario."
+        )
     algorithm_scores = {}
-    for metric in (judged_metric(task), "success"):
-        by_instance = getattr(task.free_outcome, metric)
+    # Unknown runs can then lie only among the training rows, which are not scored.
+    outcome = None if experiment.has_bounds else task.at_worst().free_outcome
+    for metric in (judged_metric(task), "success") if outcome else ():
+        by_instance = getattr(outcome, metric)
         algorithm_scores[metric] = _test_means(experiment, by_instance, average).tolist()
     return ScenarioFacts(
         hash=experiment.digest,
@@ -78,6 +85,7 @@ def _facts(experiment: Experiment, average: str) -> ScenarioFacts:
         is_runtime=task.objective.is_runtime,
         algorithm_scores=algorithm_scores,
         folders=folder_count(task.instances),
+        is_partial=experiment.has_bounds,
     )
 
 
@@ -106,7 +114,8 @@ def _gap_ends(experiment: Experiment, seed: int) -> pd.DataFrame:
     """The predictions of the virtual best and the single best."""
     rows = []
     for name, baseline in (("vbs", VirtualBest()), ("sbs", SingleBest())):
-        rows.append(prediction_rows(experiment, name, seed, baseline_decisions(experiment, baseline)))
+        decisions = baseline_decisions(experiment, baseline)
+        rows.append(prediction_rows(experiment, name, seed, decisions, is_virtual_best=name == "vbs"))
     return pd.concat(rows, ignore_index=True)
 
 
@@ -117,10 +126,13 @@ def _par(performance: Numbers, success: Numbers, factor: float, cutoff: float) -
 
 def _predictions(evaluation: Evaluation, settings: Settings) -> pd.DataFrame:
     experiment = evaluation.experiment
+    is_virtual_best = isinstance(evaluation.model, VirtualBest)
     by_seed = []
     for seed in settings.all_seeds:
         decisions = evaluation.of_seed(seed)
-        by_seed.append(prediction_rows(experiment, evaluation.label, seed, decisions, settings.ranking))
+        by_seed.append(
+            prediction_rows(experiment, evaluation.label, seed, decisions, settings.ranking, is_virtual_best)
+        )
     rows = pd.concat(by_seed, ignore_index=True)
     if settings.par is not None and settings.par != PAR_FACTOR:
         cutoff = experiment.task.objective.limit
@@ -130,7 +142,7 @@ def _predictions(evaluation: Evaluation, settings: Settings) -> pd.DataFrame:
 
 def _par_ends(experiment: Experiment, factor: float, average: str) -> np.ndarray:
     """The single best and the virtual best under the user's own factor."""
-    outcome = experiment.task.free_outcome
+    outcome = experiment.task.at_worst().free_outcome
     scores = _par(outcome.performance, outcome.success, factor, experiment.task.objective.limit)
     single_best = scores[experiment.scored_rows].mean(axis=0).argmin()
     ends = np.column_stack([scores[:, single_best], scores.min(axis=1)])
@@ -143,6 +155,9 @@ def _summary(
     """One model's row of metrics."""
     metric = judged_metric(experiment.task)
     means = averaged(predictions, settings.average)
+    if experiment.has_bounds:
+        # Not even the single best is known for sure, so there is no gap to close.
+        return {**means, "gap_closed": np.nan}
     sbs = averaged(ends[ends["model"] == "sbs"], settings.average)[metric]
     vbs = averaged(ends[ends["model"] == "vbs"], settings.average)[metric]
     row = {**means, "gap_closed": gap_closed(means[metric], sbs, vbs)}
@@ -158,6 +173,15 @@ def _summary(
         # Less the first, so that equal gaps give exactly 0.
         row["gap_closed_sd"] = float(np.std(gaps - gaps[0], ddof=1))
     return row
+
+
+def _spending(evaluation: Evaluation) -> dict[str, float]:
+    """Under a budget, the means over folds. A baseline that is chosen in hindsight spends nothing."""
+    by_fold = [decision.spending for decision in evaluation.decisions.values() if decision.spending]
+    if not by_fold:
+        return {}
+    spent, whole_table = np.mean(by_fold, axis=0)
+    return {"cpu_spent": spent, "cpu_share": spent / whole_table}
 
 
 def _result_table(rows: Sequence[dict[str, object]]) -> pd.DataFrame:
@@ -180,12 +204,19 @@ def results_of(evaluations: Sequence[Evaluation], settings: Settings, record: Ru
             by_model.append(own)
             row |= _summary(experiment, own, ends[experiment], settings)
             row["seconds"] = sum(decision.seconds for decision in evaluation.decisions.values())
+            row |= _spending(evaluation)
         rows.append(row)
     predictions = (
         pd.concat(by_model, ignore_index=True) if by_model else pd.DataFrame(columns=PREDICTION_COLUMNS)
     )
 
     for experiment in experiments:
+        if experiment.has_bounds:
+            warn(
+                f"{experiment.name} has capped or unmeasured runs. Where a decision needs one, PAR10 is known only "
+                "to lie between par10_low and par10_high. `asel verify` measures what is missing."
+            )
+            continue
         own = predictions[predictions["scenario"] == experiment.name]
         caution = averaging_caution(own, ends[experiment], judged_metric(experiment.task), settings.average)
         if caution:

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from asel.study._averages import averaged, gap_closed
+from asel.study._predictions import BOUNDS
 from asel.study._record import Row, RunRecord
 from asel.study._results import Results
 from asel.task import METRICS
@@ -37,7 +38,10 @@ def _fault(row: pd.Series, predictions: pd.DataFrame, ends: pd.DataFrame, record
     single_best = averaged(sbs, average)[metric]
     virtual_best = averaged(vbs, average)[metric]
     means["gap_closed"] = gap_closed(means[metric], single_best, virtual_best)
-    for name in (*METRICS, "gap_closed"):
+    bounds = BOUNDS if record.scenarios[row["scenario"]].is_partial else ()
+    if not all(name in means and name in row for name in bounds):
+        return "its bounds are missing"
+    for name in (*METRICS, *(bounds or ["gap_closed"])):
         if not np.isclose(means[name], row[name], rtol=1e-6, atol=1e-9, equal_nan=True):
             return f"predictions.csv gives {name} {means[name]:.6g}, and results.csv {row[name]:.6g}"
     return None
