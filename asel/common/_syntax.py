@@ -10,11 +10,22 @@ from typing import Any
 from asel.common._errors import InputError
 from asel.common._limits import check_limit
 
-_TOKEN = re.compile(r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+"|.""", re.DOTALL)
+_QUOTED = r"""(?:'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+")"""
+_TOKEN = re.compile(rf"{_QUOTED}|.", re.DOTALL)
+# In a list of names, an apostrophe is a letter like any other, unless it opens an option's value.
+_NAME_TOKEN = re.compile(rf"={_QUOTED}|.", re.DOTALL)
 _TERM = re.compile(r"\s*([\w.-]+)\s*(?:\((.*)\))?\s*", re.DOTALL)
 _OPTION = re.compile(r"\s*([A-Za-z_][\w.-]*)\s*=(.*)", re.DOTALL)
 
 Names = str | Iterable[str] | None
+
+
+def _split_names(text: str) -> list[str]:
+    """A comma within brackets, as in highs(presolve=on, method=ipm), belongs to the name."""
+    try:
+        return _split(text, ",", _NAME_TOKEN)
+    except ValueError:
+        return text.split(",")
 
 
 def name_list(names: Names) -> tuple[str, ...] | None:
@@ -22,7 +33,7 @@ def name_list(names: Names) -> tuple[str, ...] | None:
     if names is None:
         return None
     if isinstance(names, str):
-        names = [part.strip() for part in names.split(",")]
+        names = [part.strip() for part in _split_names(names)]
     parts = map(str, names if isinstance(names, Iterable) else [names])
     return tuple(dict.fromkeys(filter(None, parts)))
 
@@ -39,10 +50,10 @@ class ModelName:
     learners: tuple[Term, ...]
 
 
-def _split(text: str, separator: str) -> list[str]:
+def _split(text: str, separator: str, tokens: re.Pattern[str] = _TOKEN) -> list[str]:
     """Split outside brackets and quotes."""
     parts, depth = [""], 0
-    for token in _TOKEN.findall(text):
+    for token in tokens.findall(text):
         depth += (token in ("(", "[", "{")) - (token in (")", "]", "}"))
         if token == separator and depth == 0:
             parts.append("")
