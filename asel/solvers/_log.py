@@ -1,6 +1,8 @@
 """The measurements of a collection, stored as they end."""
 
 import json
+import math
+from collections import defaultdict
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import asdict, replace
@@ -8,33 +10,53 @@ from pathlib import Path
 from typing import Any
 
 from asel.common import writing
-from asel.jobs import Reply
 from asel.solvers._pieces import Piece
 from asel.solvers._run import Run
 from asel.solvers._tree import Limits
 
-LOG = "measurements.jsonl"
+# `collect` writes the first, and `verify` the second.
+COLLECTED, VERIFIED = "measurements.jsonl", "verification.jsonl"
+
+
+def _reach(run: Run) -> float:
+    """How far a run got: only a capped one leaves something to learn."""
+    return run.limit if run.status == "capped" and run.limit else math.inf
 
 
 class Log:
-    """A line is added as each run ends. A line that was cut off is skipped."""
+    """A line is added to the file `own` as each run ends. A line that was cut off is skipped.
 
-    def __init__(self, folder: Path, limits: Limits) -> None:
-        self._path, self._limits = folder / LOG, limits
-        self._runs: dict[str, Run] = {}
-        with writing(self._path), self._path.open("a+", encoding="utf-8") as stream:
+    What the folder's other log holds is known too, but was paid for there.
+
+    Attributes:
+        attempts: Every run of a solver in the own file, also those that no longer count as measurements.
+        spent: Their CPU seconds.
+    """
+
+    def __init__(self, folder: Path, limits: Limits, own: str = COLLECTED) -> None:
+        self._path, self._limits = folder / own, limits
+        self._runs: dict[str, defaultdict[str, list[Run]]] = {}
+        self.attempts: list[tuple[Piece, Run]] = []
+        self.spent = 0.0
+        for name in (COLLECTED, VERIFIED):
+            self._runs[name] = defaultdict(list)
+            if name == own or (folder / name).exists():
+                self._read(folder / name)
+
+    def _read(self, path: Path) -> None:
+        with writing(path), path.open("a+", encoding="utf-8") as stream:
             stream.seek(0)
             line = "\n"
             for line in stream:
                 with suppress(ValueError, KeyError, TypeError):
-                    self._note(json.loads(line))
+                    self._note(path, *self._parsed(json.loads(line)))
             stream.write("" if line.endswith("\n") else "\n")
 
-    def _note(self, entry: Mapping[str, Any]) -> None:
+    def _parsed(self, entry: Mapping[str, Any]) -> tuple[Piece, Run | None]:
+        piece = Piece(*(entry[name] for name in Piece._fields))
         if entry["run"] is None:
-            self._runs.pop(entry["key"])
-        else:
-            self._runs[entry["key"]] = self._upgraded(Run(**entry["run"]))
+            return piece, None
+        return piece, self._upgraded(Run(**entry["run"]))
 
     def _upgraded(self, run: Run) -> Run:
         """Older logs call a run ok that was stopped with a quality in hand."""
@@ -43,19 +65,38 @@ class Log:
             return replace(run, status="timeout")
         return run
 
+    def _note(self, path: Path, piece: Piece, run: Run | None) -> None:
+        runs = self._runs[path.name]
+        if run is None:
+            runs.pop(piece.key, None)
+            return
+        if path == self._path and not piece.is_step:
+            self.spent += run.seconds
+            self.attempts.append((piece, run))
+        was_stopped_too_soon = run.wall and run.wall < self._limits.wall
+        if not was_stopped_too_soon:
+            runs[piece.key].append(run)
+
     def _append(self, piece: Piece, run: Run | None) -> None:
         with writing(self._path), self._path.open("a", encoding="utf-8") as stream:
             stream.write(json.dumps({**piece._asdict(), "run": run and asdict(run)}) + "\n")
+        self._note(self._path, piece, run)
 
-    def load(self, piece: Piece) -> Reply | None:
-        """From an earlier call, unless a wall limit that has since been raised stopped it."""
-        run = self._runs.get(piece.key)
-        if run is None or (run.wall and run.wall < self._limits.wall):
-            return None
-        return Reply(run)
+    def history(self, piece: Piece) -> list[Run]:
+        """Its runs, with the most telling last. Those that a lower wall limit than today's stopped are left out."""
+        runs = [run for by_key in self._runs.values() for run in by_key.get(piece.key, ())]
+        return sorted(runs, key=_reach)
 
-    def save(self, piece: Piece, reply: Reply) -> None:
-        self._append(piece, reply.value)
+    def known(self, piece: Piece) -> Run | None:
+        history = self.history(piece)
+        return history[-1] if history else None
+
+    def is_measured(self, piece: Piece) -> bool:
+        run = self.known(piece)
+        return run is not None and run.status != "capped"
+
+    def save(self, piece: Piece, run: Run) -> None:
+        self._append(piece, run)
 
     def forget(self, piece: Piece) -> None:
         self._append(piece, None)

@@ -2,7 +2,8 @@
 
 import hashlib
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import cache
 from importlib import metadata
 from pathlib import Path
 from typing import NamedTuple
@@ -33,26 +34,30 @@ def _hash(*parts: object) -> str:
 
 def named_files(command: Command) -> list[Path]:
     """Its program, and every word that names a file, such as a script."""
-    files = [Path(command.folder, word.rpartition("=")[2]) for word in command.words[1:]]
+    files = [Path(command.folder, word.rpartition("=")[2]) for word in command.words_with_options[1:]]
     if command.words[0] != "{python}":
         files.append(Path(program_of(command) or ""))
     # Unlike pathlib's, this test takes a word that is too long for a file's name.
     return [path for path in files if os.path.isfile(path)]  # noqa: PTH113
 
 
-def _identity(command: Command, *others: object) -> str:
-    hashes = [file_hash(path) for path in named_files(command)]
+def _identity(command: Command, hash_of: Callable[[Path], str], *others: object) -> str:
+    hashes = [hash_of(path) for path in named_files(command)]
     if any("import gbdc" in word for word in command.words):
         hashes.append(metadata.version("gbdc"))
-    return _hash(command.words, command.ok, command.answer, command.quality, hashes, *others)
+    return _hash(command.words_with_options, command.ok, command.answer, command.quality, hashes, *others)
 
 
 def _identities(portfolio: Portfolio) -> dict[tuple[str, bool], str]:
     limits = (portfolio.limits.cpu, portfolio.limits.memory)
-    identities = {(name, False): _identity(command, limits) for name, command in portfolio.solvers.items()}
+    # All combinations of a solver share its program, which may be large.
+    hash_of = cache(file_hash)
+    identities = {
+        (name, False): _identity(command, hash_of, limits) for name, command in portfolio.solvers.items()
+    }
     for name, required in portfolio.requires.items():
         earlier = [identities[other, True] for other in required]
-        identities[name, True] = _identity(portfolio.steps[name], limits, earlier)
+        identities[name, True] = _identity(portfolio.steps[name], hash_of, limits, earlier)
     return identities
 
 

@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from asel.common import InputError, MissingBackendError, PathLike, TomlFile, check_limit, listing, unknown
+from asel.solvers._grid import combinations, read_grid
 from asel.solvers._run import Command
 from asel.solvers._tree import Limits
 
@@ -28,7 +29,7 @@ _KEYS = {
     "solvers": dict,
     "features": dict,
 }
-_SOLVER_KEYS = {"command": str, "ok": list, "answer": str, "quality": str}
+_SOLVER_KEYS = {"command": str, "ok": list, "answer": str, "quality": str, "options": dict}
 _STEP_KEYS = {"command": str, "builtin": str, "requires": list, "ok": list}
 _UNITS = {"kb": 1e3, "mb": 1e6, "gb": 1e9, "tb": 1e12, "kib": 2**10, "mib": 2**20, "gib": 2**30, "tib": 2**40}
 # gbdc's own timing is no feature of the instance.
@@ -53,11 +54,15 @@ def check_utf8(names: Iterable[str]) -> None:
 
 @dataclass(frozen=True)
 class Portfolio:
-    """`steps` are in an order in which each follows those that it `requires`."""
+    """`steps` are in an order in which each follows those that it `requires`.
+
+    `solvers` has an algorithm for each combination of a solver's options, and `solver_of` names the table of each.
+    """
 
     file: TomlFile
     limits: Limits
     solvers: dict[str, Command]
+    solver_of: dict[str, str]
     steps: dict[str, Command]
     requires: dict[str, tuple[str, ...]]
     repetitions: int
@@ -73,16 +78,25 @@ class Portfolio:
     def has_quality(self) -> bool:
         return any(command.quality for command in self.solvers.values())
 
+    def command(self, name: str, is_step: bool) -> Command:
+        return (self.steps if is_step else self.solvers)[name]
+
+    def files_matching(self, pattern: str) -> set[str]:
+        matches = glob.glob(pattern, root_dir=self.folder, recursive=True)  # noqa: PTH207
+        files = {Path(match).as_posix() for match in matches if (self.folder / match).is_file()}
+        if not files:
+            raise InputError(f"the pattern {pattern} matches no file in {self.folder}.")
+        return files
+
     def instances(self) -> list[str]:
         """The paths as they are matched."""
         given = self.file.content.get("instances", [])
         found: set[str] = set()
         for pattern in [given] if isinstance(given, str) else given:
-            matches = glob.glob(str(pattern), root_dir=self.folder, recursive=True)  # noqa: PTH207
-            files = {Path(match).as_posix() for match in matches if (self.folder / match).is_file()}
-            if not files:
-                raise self.file.error("instances", f"the pattern {pattern} matches no file in {self.folder}.")
-            found |= files
+            try:
+                found |= self.files_matching(str(pattern))
+            except InputError as error:
+                raise self.file.error("instances", str(error)) from None
         if len(found) < 2:
             raise self.file.error(
                 "instances", 'instances must match two files or more, as in instances = "cnf/*.cnf".'
@@ -94,7 +108,7 @@ class Portfolio:
 
 
 def program_of(command: Command) -> str | None:
-    name = command.filled("", 0)[0]
+    name = command.filled("instance", 0)[0]
     return shutil.which(str(Path(command.folder, name)) if os.sep in name else name)
 
 
@@ -140,12 +154,35 @@ def _command(file: TomlFile, name: str, entries: Any, is_step: bool) -> Command:
         except re.error as error:
             raise file.error(key, f"{key} is no regular expression: {error}.", name) from None
     words, folder = tuple(_words(file, name, entries)), str(file.path.absolute().parent)
-    command = Command(words, folder, is_step, tuple(ok), entries.get("answer"), entries.get("quality"))
-    if program_of(command) is None:
-        raise file.error(
-            "command", f"the program {words[0]} of {name} is not found, or is not executable.", name
-        )
-    return command
+    return Command(words, folder, is_step, tuple(ok), entries.get("answer"), entries.get("quality"))
+
+
+def _check_programs(file: TomlFile, name: str, commands: Iterable[Command]) -> None:
+    by_program = {command.words_with_options[0]: command for command in commands}
+    for program, command in by_program.items():
+        if program_of(command) is None:
+            raise file.error(
+                "command", f"the program {program} of {name} is not found, or is not executable.", name
+            )
+
+
+def _algorithms(file: TomlFile) -> tuple[dict[str, Command], dict[str, str]]:
+    """Each algorithm's command, and the solver that it belongs to."""
+    commands: dict[str, Command] = {}
+    solver_of = {}
+    for solver, entries in file.content.get("solvers", {}).items():
+        command = _command(file, solver, entries, False)
+        own = {solver: command}
+        if "options" in entries:
+            grid = read_grid(file, solver, command, entries["options"])
+            own = combinations(file, solver, command, grid, len(commands))
+        _check_programs(file, solver, own.values())
+        if taken := own.keys() & commands.keys():
+            raise file.error(solver, f"two algorithms have the name {listing(sorted(taken))}.")
+        commands |= own
+        solver_of |= dict.fromkeys(own, solver)
+        check_limit("algorithms", len(commands), file.path)
+    return commands, solver_of
 
 
 def _positive(file: TomlFile, key: str, default: float | None = None) -> Any:
@@ -185,8 +222,10 @@ def read_portfolio(path: PathLike) -> Portfolio:
     file = TomlFile(Path(path))
     content = file.content
     file.check_keys(content, _KEYS)
-    solvers = {name: _command(file, name, each, False) for name, each in content.get("solvers", {}).items()}
+    solvers, solver_of = _algorithms(file)
     steps = {name: _command(file, name, each, True) for name, each in content.get("features", {}).items()}
+    for name, step in steps.items():
+        _check_programs(file, name, [step])
     if not solvers:
         raise InputError(f"{path} has no solver. Add a table such as [solvers.minisat], with a command.")
     if len({bool(command.quality) for command in solvers.values()}) > 1:
@@ -196,6 +235,7 @@ def read_portfolio(path: PathLike) -> Portfolio:
         file=file,
         limits=_limits(file),
         solvers=solvers,
+        solver_of=solver_of,
         steps={name: steps[name] for name in requires},
         requires=requires,
         repetitions=_positive(file, "repetitions", 1),

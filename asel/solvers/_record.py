@@ -7,7 +7,8 @@ from pathlib import Path
 from asel.common import InputError, check_format, open_text, write_text
 
 RECORD = "collection.json"
-_FORMAT = 1
+# Since format 2, the log has each run's limit, and capped runs.
+_FORMAT = 2
 
 
 @dataclass(frozen=True)

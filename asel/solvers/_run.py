@@ -5,6 +5,8 @@ import math
 import platform
 import re
 import sys
+import time
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache, partial
@@ -16,6 +18,21 @@ from asel.solvers._tree import Ending, Limits, run_tree
 
 _KEPT_OF_A_FAILURE = 1000
 _KEPT_OF_FEATURES = 2_000_000
+OWN_PLACEHOLDERS = ("instance", "seed", "python")
+_PLACEHOLDER = re.compile(r"\{([\w-]+)\}")
+# A word that says nothing without its value: {NAME} or --flag={NAME}.
+_ONE_SETTING = re.compile(rf"(?:-[\w.:-]+=)?{_PLACEHOLDER.pattern}")
+
+
+def _filled(words: Iterable[str], values: Mapping[str, str]) -> list[str]:
+    """In one pass, so that neither a file's name nor an option's value is ever read for placeholders."""
+    filled = []
+    for word in words:
+        setting = _ONE_SETTING.fullmatch(word)
+        if setting and values.get(setting[1]) == "":
+            continue
+        filled.append(_PLACEHOLDER.sub(lambda match: values.get(match[1], match[0]), word))
+    return filled
 
 
 @dataclass(frozen=True)
@@ -23,6 +40,7 @@ class Command:
     """`answer` and `quality` are patterns for a solver's output. The word {python} is asel's own interpreter.
 
     With `as_printed`, a step's values are left for a selector's encoder to read, so they can be categories.
+    `options` are the names and values of one combination of a solver's options.
     """
 
     words: tuple[str, ...]
@@ -32,12 +50,16 @@ class Command:
     answer: str | None = None
     quality: str | None = None
     as_printed: bool = False
+    options: tuple[tuple[str, str], ...] = ()
+
+    @property
+    def words_with_options(self) -> tuple[str, ...]:
+        """What is the same on every instance."""
+        return tuple(_filled(self.words, dict(self.options)))
 
     def filled(self, instance: str, seed: int) -> list[str]:
-        """In one pass, so that a file's name is never read for placeholders."""
-        values = {"{instance}": instance, "{seed}": str(seed), "{python}": sys.executable}
-        placeholder = re.compile("|".join(map(re.escape, values)))
-        return [placeholder.sub(lambda match: values[match[0]], word) for word in self.words]
+        own = {"instance": instance, "seed": str(seed), "python": sys.executable}
+        return _filled(self.words, dict(self.options) | own)
 
 
 @dataclass(frozen=True)
@@ -45,6 +67,8 @@ class Run:
     """`status` is ASlib's. `output` is the end of what a failed run printed, after the reason.
 
     `wall` is the wall limit, if that stopped the run. A timeout has a `quality` if the solver had printed one.
+    `limit` is the CPU seconds that it was allowed. If they were fewer than the cutoff and ran out, it is "capped".
+    Older logs have neither that nor `started`, the time of day in seconds.
     """
 
     status: str
@@ -56,6 +80,8 @@ class Run:
     output: str = ""
     cpu: str = ""
     wall: float | None = None
+    limit: float | None = None
+    started: float = 0.0
 
     @property
     def has_result(self) -> bool:
@@ -106,11 +132,14 @@ def run_command(command: Command, instance: str, seed: int, limits: Limits, spoo
     kept = _KEPT_OF_FEATURES if command.is_step else _KEPT_OF_A_FAILURE
     out = Output(kept, filter(None, (command.answer, command.quality)), spool and f"{spool}.out")
     err = Output(_KEPT_OF_A_FAILURE, spool=spool and f"{spool}.err")
+    started = time.time()
     ending = run_tree(command.filled(instance, seed), command.folder, limits, out, err)
     if not ending.exceeded:
         out.finish()
     wall = limits.wall if ending.exceeded == "wall" else None
-    run = partial(Run, seconds=round(ending.seconds, 6), code=ending.code, cpu=cpu_model(), wall=wall)
+    run = partial(
+        Run, seconds=round(ending.seconds, 6), code=ending.code, cpu=cpu_model(), wall=wall, started=started
+    )
     status = {None: "crash", "memory": "memout"}.get(ending.exceeded, "timeout")
     reason = f"It passed the {ending.exceeded} limit."
     # A solver for a quality may report what it has so far, and go on until it is stopped.

@@ -1,6 +1,7 @@
 """From a collection's runs to a scenario."""
 
 import hashlib
+import math
 import os
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
@@ -56,14 +57,26 @@ def without_contradictions(runs: Mapping[Piece, Run]) -> dict[Piece, Run]:
     return checked
 
 
-def _run_table(portfolio: Portfolio, runs: Mapping[Piece, Run], measure: Measure) -> pd.DataFrame:
+def recorded(run: Run | None, cutoff: float) -> tuple[float, str, float]:
+    """A run's runtime, status and limit, as a scenario has them."""
+    if run is None:
+        return math.nan, "unmeasured", 0.0
+    if run.status == "timeout":
+        return cutoff, run.status, cutoff
+    seconds = math.nan if run.status == "capped" else min(run.seconds, cutoff)
+    return seconds, run.status, run.limit or cutoff
+
+
+def _run_table(portfolio: Portfolio, runs: Mapping[Piece, Run | None], measure: Measure) -> pd.DataFrame:
     rows = []
     for piece, run in runs.items():
-        seconds = portfolio.limits.cpu if run.status == "timeout" else min(run.seconds, portfolio.limits.cpu)
-        value = seconds if measure.is_runtime else run.quality
-        rows.append((piece.instance, piece.repetition, piece.name, value, run.status))
-    table = pd.DataFrame(rows, columns=["instance_id", "repetition", "algorithm", measure.name, "runstatus"])
-    table[measure.name] = table[measure.name].astype(float)
+        seconds, status, limit = recorded(run, portfolio.limits.cpu)
+        value = seconds if measure.is_runtime or run is None else run.quality
+        rows.append((piece.instance, piece.repetition, piece.name, value, status, limit))
+    columns = ["instance_id", "repetition", "algorithm", measure.name, "runstatus", "limit"]
+    table = pd.DataFrame(rows, columns=columns).astype({measure.name: float})
+    if not table["runstatus"].isin(["capped", "unmeasured"]).any():
+        table = table.drop(columns="limit")
     return table.sort_values(["instance_id", "algorithm", "repetition"], ignore_index=True)
 
 
@@ -82,10 +95,11 @@ def _step_rules(portfolio: Portfolio, runs: Mapping[Piece, Run]) -> FeatureSteps
 
 
 def scenario_of(
-    name: str, portfolio: Portfolio, runs: Mapping[Piece, Run], folds: Mapping[str, int]
+    name: str, portfolio: Portfolio, runs: Mapping[Piece, Run | None], folds: Mapping[str, int]
 ) -> Scenario:
+    """A solver's run is None if it was never made."""
     instances = sorted({piece.instance for piece in runs})
-    steps = {piece: runs[piece] for piece in sorted(runs) if piece.is_step}
+    steps = dict(sorted((piece, run) for piece, run in runs.items() if piece.is_step and run))
     solvers = {piece: run for piece, run in runs.items() if not piece.is_step}
     rules = _step_rules(portfolio, steps)
     features: dict[str, dict[str, Any]] = {instance: {} for instance in instances}
@@ -105,7 +119,7 @@ def scenario_of(
     return Scenario(
         name=name,
         instances=tuple(instances),
-        algorithms=tuple(sorted(portfolio.solvers)),
+        algorithms=tuple(sorted({piece.name for piece in solvers})),
         measures=(measure,),
         cutoff=portfolio.limits.cpu,
         runs=_run_table(portfolio, solvers, measure),
@@ -120,7 +134,7 @@ def scenario_of(
 def failure_table(runs: Mapping[Piece, Run]) -> pd.DataFrame:
     rows = []
     for piece in sorted(runs):
-        if not runs[piece].has_result:
+        if not runs[piece].has_result and runs[piece].status != "capped":
             rows.append(
                 (piece.instance, piece.name, piece.repetition, runs[piece].status, runs[piece].output)
             )

@@ -112,7 +112,9 @@ def _watch(
                     return name
             # Looking takes longer on a machine with many processes, and must not take a core of its own.
             least = max(_SHORTEST_WAIT, 5 * (time.process_time() - before))
-            next_look = now + max(least, min(_LONGEST_WAIT, (limits.cpu - tree.seconds) / 2))
+            busy_cores = max(1.0, tree.seconds / (now - start))
+            until_limit = (limits.cpu - tree.seconds) / busy_cores
+            next_look = now + max(least, min(_LONGEST_WAIT, until_limit / 2))
         _read(outputs, max(0, next_look - now))
         tree.reap()
     return None

@@ -1,0 +1,102 @@
+"""Where runs are made: in workers, under the guards, and into the log."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+
+import joblib
+
+from asel.common import Execution, InputError, Scheduler, warn
+from asel.jobs import Executor, Job, progress_bar
+from asel.solvers._guards import CpuGuard, FileGuard, Patience
+from asel.solvers._log import Log
+from asel.solvers._pieces import Piece
+from asel.solvers._portfolio import Portfolio
+from asel.solvers._run import Run, run_command
+
+# A piece, and the CPU seconds that it may take.
+Request = tuple[Piece, float]
+
+
+def execution_for(portfolio: Portfolio, jobs: int, scheduler: Scheduler) -> Execution:
+    # With a timeout, even one job gets a worker process, which is what outlives asel long enough to end its command.
+    execution = Execution(jobs, scheduler, timeout=min(2 * portfolio.limits.wall + 600, 9e8))
+    cores = joblib.cpu_count()
+    if jobs > cores and scheduler is None:
+        warn(f"{cores} commands run at once, not {jobs}, since sharing a core would change their times.")
+        return replace(execution, jobs=cores)
+    return execution
+
+
+def _waves(portfolio: Portfolio, pieces: Sequence[Piece]) -> list[list[Piece]]:
+    """A step runs after those that it requires, since it may use what they left behind."""
+    depth: dict[str, int] = {}
+    for name, needed in portfolio.requires.items():
+        depth[name] = max((depth[other] + 1 for other in needed), default=0)
+    waves: list[list[Piece]] = [[] for _ in range(max(depth.values(), default=0) + 1)]
+    for piece in pieces:
+        waves[depth[piece.name] if piece.is_step else -1].append(piece)
+    return waves
+
+
+class Bench:
+    """Measures any of `pieces`."""
+
+    def __init__(self, portfolio: Portfolio, pieces: Sequence[Piece], log: Log, executor: Executor) -> None:
+        self.portfolio, self.pieces, self.log = portfolio, pieces, log
+        self._executor = executor
+        stored = self.known(pieces)
+        self._files = FileGuard(portfolio)
+        self._cpus = CpuGuard(portfolio, stored.values())
+        self._patience = Patience(portfolio, log, stored)
+
+    @property
+    def dropped(self) -> dict[str, str]:
+        """The combinations that always crash, each with the output of a crash."""
+        return self._patience.dropped
+
+    def is_dropped(self, piece: Piece) -> bool:
+        return not piece.is_step and piece.name in self.dropped
+
+    def known(self, pieces: Iterable[Piece]) -> dict[Piece, Run]:
+        runs = {}
+        for piece in pieces:
+            run = self.log.known(piece)
+            if run is not None:
+                runs[piece] = run
+        return runs
+
+    def _job(self, piece: Piece, limit: float) -> Job:
+        portfolio = self.portfolio
+        # The wall limit stays whole, so that a run which it stops is the timeout that it would be at the cutoff.
+        limits = portfolio.limits._replace(cpu=limit)
+        instance = str(portfolio.folder / piece.instance)
+        return Job(run_command, (portfolio.command(*piece.owner), instance, piece.repetition, limits))
+
+    def measure(self, requests: Iterable[Request]) -> Iterator[tuple[Piece, Run]]:
+        """Yields the runs as they end. A request is taken only shortly before it starts."""
+        work = ((request, self._job(*request)) for request in requests)
+        for (piece, limit), reply in self._executor(work):
+            if reply.error:
+                raise InputError(f"{piece.name} could not be run on {piece.instance}: {reply.error}")
+            run = replace(reply.value, limit=limit)
+            if run.status == "timeout" and run.wall is None and limit < self.portfolio.limits.cpu:
+                run = replace(run, status="capped", output="")
+            self.log.save(piece, run)
+            self._files.check(piece, self.log)
+            self._cpus.check(piece, run, self.log)
+            self._patience.check(piece, run)
+            yield piece, run
+
+    def _missing(self, pieces: Iterable[Piece]) -> list[Piece]:
+        return [piece for piece in pieces if not self.log.is_measured(piece) and not self.is_dropped(piece)]
+
+    def complete(self, pieces: Sequence[Piece]) -> None:
+        """Runs to the cutoff whichever of them is not measured yet."""
+        cutoff = self.portfolio.limits.cpu
+        with progress_bar(len(self._missing(pieces))) as advance:
+            for wave in _waves(self.portfolio, pieces):
+                # A dropped combination comes back if one of its last runs works after all.
+                while missing := self._missing(wave):
+                    requests = ((piece, cutoff) for piece in missing if not self.is_dropped(piece))
+                    for piece, _ in self.measure(requests):
+                        advance(piece.name)
