@@ -7,33 +7,9 @@ import pandas as pd
 
 from asel.common import InputError, listing, warn
 from asel.scenario._data import AnyScenario, FeatureSteps, ScenarioData, Split, Step, splits_from_folds
+from asel.scenario._merge_runs import conflicts_of, merged_runs
 from asel.scenario._subset import with_algorithms
 from asel.scenario._write import fold_table, step_statuses
-
-_RUN_KEY = ["instance_id", "algorithm", "repetition"]
-
-
-def _conflicts(first: pd.DataFrame, second: pd.DataFrame) -> pd.Index:
-    """The rows that both have, with another value in a column that both have."""
-    rows, columns = first.index.intersection(second.index), first.columns.intersection(second.columns)
-    ours, theirs = (table.loc[rows, columns].astype(object) for table in (first, second))
-    return rows[((ours != theirs) & (ours.notna() | theirs.notna())).any(axis=1)]
-
-
-def _merged_runs(first: ScenarioData, second: ScenarioData) -> pd.DataFrame:
-    ours, theirs = (each.runs.set_index(_RUN_KEY) for each in (first, second))
-    conflicts = _conflicts(ours, theirs)
-    if len(conflicts):
-        raise InputError(
-            f"These runs conflict: {listing((f'{name} on {on}' for on, name, _ in conflicts), 3)}."
-        )
-    runs = pd.concat([first.runs, second.runs]).drop_duplicates(_RUN_KEY).reset_index(drop=True)
-    counts = runs.groupby(["instance_id", "algorithm"]).size().unstack(fill_value=0)
-    absent = np.argwhere(counts.to_numpy() == 0)
-    if len(absent):
-        names = (f"{counts.columns[column]} on {counts.index[row]}" for row, column in absent)
-        raise InputError(f"Neither has the runs of {listing(names, 3)}.")
-    return runs
 
 
 def _by_repetition(table: pd.DataFrame) -> pd.DataFrame:
@@ -45,7 +21,7 @@ def _merged_table(first: pd.DataFrame | None, second: pd.DataFrame | None, what:
     if first is None or second is None:
         return second if first is None else first
     ours, theirs = _by_repetition(first), _by_repetition(second)
-    conflicts = _conflicts(ours, theirs)
+    conflicts = conflicts_of(ours, theirs)
     if len(conflicts):
         raise InputError(f"The {what} of {listing(conflicts.get_level_values(0).unique(), 3)} conflict.")
     for table, other in ((first, second), (second, first)):
@@ -96,7 +72,7 @@ def _costs(scenario: ScenarioData, other: ScenarioData) -> pd.DataFrame | None:
     return scenario.feature_costs
 
 
-def merged(first: AnyScenario, second: ScenarioData) -> AnyScenario:
+def merged(first: AnyScenario, second: ScenarioData, missing_runs: str = "error") -> AnyScenario:
     if not isinstance(second, ScenarioData):
         raise InputError(f"{second!r} is no scenario. asel.read_scenario opens a folder or a name.")
     for what in ("measures", "cutoff"):
@@ -111,7 +87,7 @@ def merged(first: AnyScenario, second: ScenarioData) -> AnyScenario:
             first,
             instances=instances,
             algorithms=tuple(sorted({*first.algorithms, *second.algorithms})),
-            runs=_merged_runs(first, second),
+            runs=merged_runs(first, second, missing_runs),
             features=_merged_table(first.features, second.features, "features"),
             step_rules=_merged_steps(first.step_rules, second.step_rules),
             feature_costs=_merged_table(_costs(first, second), _costs(second, first), "feature costs"),

@@ -6,9 +6,10 @@ from typing import Any
 
 import pandas as pd
 
-from asel.common import PathLike, listing
+from asel.common import PathLike, check_choice, listing
 from asel.scenario._data import ScenarioData
 from asel.scenario._merge import check_costs_cover, merged
+from asel.scenario._partial import UNMEASURED
 from asel.scenario._subset import with_algorithms, with_cutoff, with_features, with_instances
 from asel.scenario._write import write_folder
 
@@ -33,7 +34,7 @@ class Scenario(ScenarioData):
             instances: Their names, or a mask.
             algorithms: Their names, or a mask.
             features: Their names, or a mask. Steps that are then of no use go too.
-            cutoff: A lower cutoff, above which runs become timeouts.
+            cutoff: A lower cutoff, above which runs become timeouts, as do those capped at it or later.
 
         Example:
             >>> asel.read_scenario("sparse-solvers").subset(algorithms=["cg", "superlu"], cutoff=0.1).algorithms
@@ -48,15 +49,19 @@ class Scenario(ScenarioData):
         }
         for change, given in changes.items():
             subset = subset if given is None else change(subset, given)
-        return subset
+        return replace(subset, runs=subset.settled(subset.runs))
 
-    def merge(self, other: "Scenario") -> "Scenario":
+    def merge(self, other: "Scenario", *, missing_runs: str = "error") -> "Scenario":
         """This scenario with another's instances, algorithms or features. What both hold must agree.
+
+        Where one knows more of a run, it wins: a measured run over a capped one, and a higher limit over a lower.
 
         Args:
             other: A scenario with the same measures and cutoff.
+            missing_runs: "error", or "unmeasured" to accept instances and algorithms that neither has a run for.
         """
-        both = merged(self, other)
+        check_choice("missing_runs", missing_runs, ("error", UNMEASURED))
+        both = merged(self, other, missing_runs)
         check_costs_cover(self, other)
         check_costs_cover(other, self)
         return both

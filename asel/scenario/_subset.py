@@ -10,6 +10,7 @@ import pandas as pd
 
 from asel.common import InputError, check_number, name_list, unknown
 from asel.scenario._data import AnyScenario, Split
+from asel.scenario._partial import CAPPED, LIMIT
 
 
 def _chosen(given: Any, known: Sequence[str], what: str) -> list[str]:
@@ -95,8 +96,11 @@ def with_cutoff(scenario: AnyScenario, cutoff: float) -> AnyScenario:
             f"{scenario.name} has no runtimes, so nothing says how it would end at another cutoff."
         )
     check_number("cutoff", cutoff, 1e-300, scenario.cutoff or 1e300)
-    runs = scenario.runs.copy()
+    runs = scenario.runs.astype({"runstatus": object})
     is_late = runs[runtimes[0]] > cutoff
+    if scenario.is_partial:
+        is_late |= (runs["runstatus"] == CAPPED) & (runs[LIMIT] >= cutoff)
+        runs[LIMIT] = runs[LIMIT].clip(upper=cutoff)
     # What a run had reached by its end is not what it had at the lower cutoff.
     qualities = [each.name for each in scenario.measures if not each.is_runtime and each.name in runs]
     runs.loc[is_late, qualities] = np.nan

@@ -59,3 +59,47 @@ def test_a_status_must_agree_with_its_limit(tmp_path, typed, message):
     path.write_text(path.read_text().replace("capped,4", typed))
     with pytest.raises(InputError, match=message):
         asel.read_scenario(tmp_path)
+
+
+def test_merging_keeps_the_better_known_run():
+    other = [
+        ("p", "a", np.nan, "capped", 1.0),
+        ("p", "b", np.nan, "capped", 8.0),
+        ("q", "a", 7.5, "ok", 60.0),
+        ("q", "b", np.nan, "capped", 30.0),
+    ]
+    for first, second in ((KNOWN, other), (other, KNOWN)):
+        both = with_runs(first).merge(with_runs(second))
+        assert rows_of(both) == [("ok", 2), ("capped", 8), ("ok", 60), ("timeout", 60)]
+    completed = with_runs(KNOWN).merge(whole())
+    assert "limit" not in completed.runs
+    assert completed.runs.sort_values(["instance_id", "algorithm"])["runtime"].tolist() == [1.5, 9.5, 7.5, 60]
+
+
+def test_a_run_cannot_have_ended_before_a_limit_that_stopped_it():
+    stopped = with_runs([KNOWN[0], ("p", "b", np.nan, "capped", 10.0), *KNOWN[2:]])
+    for first, second in ((stopped, whole()), (whole(), stopped)):
+        with pytest.raises(InputError, match="conflict: b on p"):
+            first.merge(second)
+
+
+def test_pairs_that_neither_has_are_unmeasured_on_request():
+    first, second = whole().subset(["p"], ["a"]), whole().subset(["q"], ["b"])
+    with pytest.raises(InputError, match="unmeasured"):
+        first.merge(second)
+    both = first.merge(second, missing_runs="unmeasured")
+    assert rows_of(both) == [("ok", 60), ("unmeasured", 0), ("unmeasured", 0), ("timeout", 60)]
+
+
+def test_a_run_capped_at_a_lower_cutoff_is_a_timeout():
+    scenario = with_runs(KNOWN)
+    assert rows_of(scenario.subset(cutoff=5))[1] == ("capped", 4)
+    assert rows_of(scenario.subset(cutoff=4)) == [
+        ("ok", 2),
+        ("timeout", 4),
+        ("unmeasured", 0),
+        ("timeout", 4),
+    ]
+    known = scenario.subset(instances=["p"], cutoff=4)
+    assert known.runs["runtime"].tolist() == [1.5, 4]
+    assert "limit" not in known.runs
