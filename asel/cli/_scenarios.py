@@ -33,7 +33,7 @@ _PARTS = ["summary", "algorithms", "steps"]
 @option("--ok-status", metavar="A,B", help="The statuses that mean success.")
 @option(
     "--missing-runs",
-    metavar="error|timeout",
+    metavar="error|timeout|unmeasured",
     help="What an absent row or an empty cell of runs means. Default: error.",
 )
 @option("--drop-unmatched", is_flag=True, help="Leave out ids that a table lacks.")

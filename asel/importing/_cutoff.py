@@ -6,6 +6,7 @@ import pandas as pd
 
 from asel.common import InputError, Option, warn
 from asel.importing._rules import RunRules
+from asel.scenario import CAPPED, UNMEASURED, is_unknown
 
 # A limit that matters stops at least this share of the runs.
 _SMALLEST_SHARE = 0.01
@@ -74,11 +75,17 @@ def check_cutoff(source: str, runs: pd.DataFrame, rules: RunRules) -> None:
     """Refuses runtimes that need a cutoff, or a lower one. `is_stated` marks runs whose success the table asserts."""
     solved = runs[runs["runstatus"] == "ok"]
     was_stopped_with_value = (runs["runstatus"] == "timeout") & runs["value"].notna()
-    if solved.empty and not (rules.is_quality and was_stopped_with_value.any()):
+    may_yet_succeed = (runs["runstatus"] == CAPPED).any()
+    if solved.empty and not may_yet_succeed and not (rules.is_quality and was_stopped_with_value.any()):
         raise InputError(f"{source}: no run succeeded. Is the cutoff in the same unit as the runtimes?")
     if rules.is_quality:
         return
-    some_failed = len(solved) < len(runs)
+    if not rules.cutoff and is_unknown(runs).any():
+        raise InputError(
+            f"{source} needs a cutoff, since some runs are capped or unmeasured. Give {Option('cutoff', takes='SECONDS')}, "
+            f"or {Option('quality', True)} if these are no runtimes."
+        )
+    some_failed = len(solved) < (runs["runstatus"] != UNMEASURED).sum()
     solved = solved.drop_duplicates(["instance_id", "algorithm", "value"])
     longest, has_ties = solved["value"].max(), _ends_in_ties(solved["value"])
     if not rules.cutoff:

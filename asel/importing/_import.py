@@ -22,7 +22,7 @@ from asel.importing._features import cost_columns, read_costs, read_features, re
 from asel.importing._ids import ids_in, joined_ids, joining_columns
 from asel.importing._keys import ALGORITHM_NAMES, find_algorithm_columns, with_folds_as_repetitions
 from asel.importing._leaks import check_for_leaks, without_runs
-from asel.importing._missing import MISSING_RUN_CHOICES
+from asel.importing._missing import MISSING_RUN_CHOICES, with_unmeasured_instances
 from asel.importing._open import Tables
 from asel.importing._rules import RunRules
 from asel.importing._runs import read_runs
@@ -31,6 +31,9 @@ from asel.importing.tables._arrays import as_frame
 from asel.importing.tables._cells import Sheet
 from asel.importing.tables._grid import TableLike
 from asel.scenario import (
+    CAPPED,
+    UNKNOWN_STATUSES,
+    UNMEASURED,
     FeatureSteps,
     Measure,
     Scenario,
@@ -38,6 +41,7 @@ from asel.scenario import (
     families_note,
     folder_count,
     random_folds,
+    with_limits,
     write_folder,
 )
 
@@ -56,13 +60,15 @@ def _understood(scenario: Scenario, layout: str, unmatched: list[str], own_folds
         else "lower is better, with no cutoff"
     )
     categorical = scenario.features.select_dtypes("category").columns
+    unknown = {status: str((statuses == status).sum()) for status in (CAPPED, UNMEASURED)}
     understood = {
         "instances": str(len(scenario.instances)),
         "algorithms": f"{len(scenario.algorithms)}: {listing(scenario.algorithms, 40)}",
         "runs": f"{len(statuses)}, {layout}",
         "measure": kind,
         "timeouts": str((statuses == "timeout").sum()),
-        "other failures": str((~statuses.isin(["ok", "timeout"])).sum()),
+        "other failures": str((~statuses.isin(["ok", "timeout", *UNKNOWN_STATUSES])).sum()),
+        **(unknown if scenario.is_partial else {}),
         "features": f"{scenario.features.shape[1]}: {listing(scenario.features.columns)}",
         "categorical": listing(categorical),
         "missing values": str(scenario.features.isna().sum().sum()),
@@ -144,7 +150,7 @@ def import_scenario(
         folds: A table of ids and folds.
         timeout_marker: Words or numbers of your own for a timeout.
         ok_status: The statuses that mean success.
-        missing_runs: "error", or "timeout" if a run with an absent row or an empty cell timed out.
+        missing_runs: What an absent row or an empty cell is: an "error", a "timeout", or "unmeasured" if never run.
         drop_unmatched: Leave out ids that a table lacks.
         id_column: The column of ids, if it is not the one on which the tables join.
         algorithm_column: With a row per run, the column that names the algorithm.
@@ -196,6 +202,8 @@ def import_scenario(
     names = [name for name in value_columns(feature_sheet, feature_ids) if name not in own_costs]
     table = read_features(feature_sheet, feature_ids, names, name_list(categorical) or ())
     check_for_leaks(table, set(runs["algorithm"]), feature_sheet.source)
+    if missing_runs == UNMEASURED and not drop_unmatched and set(runs["instance_id"]) <= set(table.index):
+        runs = with_unmeasured_instances(runs, table.index, run_sheet.source)
     id_sets = {
         run_sheet.source: set(runs["instance_id"]),
         f"{feature_sheet.source} (features)": set(table.index),
@@ -227,7 +235,7 @@ def import_scenario(
         algorithms=tuple(sorted(runs["algorithm"].unique())),
         measures=(measure,),
         cutoff=None if cutoff is None else float(cutoff),
-        runs=runs.rename(columns={"value": measure.name}),
+        runs=with_limits(runs.rename(columns={"value": measure.name}), [measure.name], cutoff),
         features=table[table.index.isin(instances)],
         step_rules=FeatureSteps(steps, tuple(steps)),
         feature_costs=None if cost_table is None else cost_table[cost_table.index.isin(instances)],

@@ -9,8 +9,9 @@ import pandas as pd
 from asel.common import InputError, Option, check_limit
 from asel.importing._rules import RunRules
 from asel.importing.tables._cells import Sheet
+from asel.scenario import UNMEASURED
 
-MISSING_RUN_CHOICES = ("error", "timeout")
+MISSING_RUN_CHOICES = ("error", "timeout", UNMEASURED)
 # The status of such a run until `with_missing_runs` has settled it.
 NO_RECORD = "no record"
 
@@ -44,8 +45,9 @@ def _refusal(sheet: Sheet, missing: pd.DataFrame) -> InputError:
     return InputError(
         f"{sheet.source} lacks runs, {len(missing)} in all, "
         f"such as {first['algorithm']!r} on {first['instance_id']!r}{place}. "
-        f"If they timed out or failed, give {Option('missing_runs', 'timeout')}. "
-        f"If they were never run, remove those instances or choose the algorithms with {Option('algorithms', takes='A,B')}."
+        f"If they were never run, as in a log of chosen solvers, give {Option('missing_runs', UNMEASURED)}, "
+        f"or choose the algorithms with {Option('algorithms', takes='A,B')}. "
+        f"If they timed out or failed, give {Option('missing_runs', 'timeout')}."
     )
 
 
@@ -55,5 +57,16 @@ def with_missing_runs(sheet: Sheet, runs: pd.DataFrame, rules: RunRules) -> pd.D
     is_missing = runs["runstatus"] == NO_RECORD
     if is_missing.any() and rules.missing_runs == "error":
         raise _refusal(sheet, runs[is_missing])
-    runs.loc[is_missing, "runstatus"] = "timeout"
+    runs.loc[is_missing, "runstatus"] = rules.missing_runs
     return runs.drop(columns="line")
+
+
+def with_unmeasured_instances(runs: pd.DataFrame, instances: Iterable[str], source: str) -> pd.DataFrame:
+    """With a row for each algorithm on those of `instances` on which nothing ran."""
+    untried, algorithms = sorted(set(instances) - set(runs["instance_id"])), runs["algorithm"].unique()
+    if not untried:
+        return runs
+    check_limit("runs", len(runs) + len(untried) * len(algorithms), source)
+    pairs = pd.MultiIndex.from_product([untried, algorithms], names=["instance_id", "algorithm"])
+    rows = pairs.to_frame(index=False).assign(repetition=1, runstatus=UNMEASURED)
+    return pd.concat([runs, rows], ignore_index=True)

@@ -87,7 +87,7 @@ def _check_numbers(
         raise _refusal(sheet, column, "looks like no algorithm")
     if sheet.is_missing(column).all():
         raise InputError(
-            f"{sheet.source}: {column} is empty. Write timeout in it, or leave it out with {Option('ignore')}."
+            f"{sheet.source}: {column} is empty. Write timeout or unmeasured in it, or leave it out with {Option('ignore')}."
         )
     values = sheet.parsed(column)
     if (

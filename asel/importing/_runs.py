@@ -15,6 +15,7 @@ from asel.importing._answers import (
 )
 from asel.importing._cutoff import check_cutoff
 from asel.importing._keys import REPETITION_NAMES
+from asel.importing._limits import limit_column, with_limits_applied, without_earlier_attempts
 from asel.importing._missing import NO_RECORD, with_missing_runs
 from asel.importing._roles import algorithm_columns, is_row_number, marks_by_algorithm
 from asel.importing._rules import RunRules
@@ -31,6 +32,7 @@ from asel.importing._statuses import (
 )
 from asel.importing.tables._cells import Sheet
 from asel.importing.tables._names import plain_name
+from asel.scenario import LIMIT
 
 _TIME_NAMES = ("runtime", "run_time", "time", "seconds", "cpu_time", "wall_time")
 _VALUE_NAMES = (*_TIME_NAMES, "performance", "par10", "value", "score")
@@ -188,7 +190,8 @@ def read_runs(sheet: Sheet, ids: str, algorithm: Sequence[str], rules: RunRules)
     """The runs, and the layout that they were found in. `algorithm` are the columns that name it in a long table."""
     repetition = sheet.find(REPETITION_NAMES)
     expected = expected_column(sheet, [name for name in sheet.columns if name != rules.status_column])
-    taken = ("", ids, *algorithm, repetition, expected, sheet.find(["fold"]))
+    limit = limit_column(sheet, rules) if algorithm else None
+    taken = ("", ids, *algorithm, repetition, expected, limit, sheet.find(["fold"]))
     others = [name for name in sheet.columns if name not in taken]
     keys = pd.DataFrame(
         {"instance_id": sheet.names(ids), "repetition": sheet.names(repetition) if repetition else "1"}
@@ -197,7 +200,9 @@ def read_runs(sheet: Sheet, ids: str, algorithm: Sequence[str], rules: RunRules)
         runs, layout = _long(sheet, ids, algorithm, others, rules)
     else:
         runs, layout = _wide(sheet, ids, others, rules), "wide, with a column per algorithm"
-    runs = runs.join(keys)
+    runs = with_limits_applied(sheet, limit, runs.join(keys), rules)
+    if limit and not repetition:
+        runs = without_earlier_attempts(runs)
     repeated = runs[runs.duplicated(["instance_id", "algorithm", "repetition"])]
     if len(repeated):
         run = repeated.iloc[0]
@@ -213,4 +218,4 @@ def read_runs(sheet: Sheet, ids: str, algorithm: Sequence[str], rules: RunRules)
     check_cutoff(sheet.source, runs, rules)
     if rules.limit < np.inf:
         runs["value"] = runs["value"].fillna(rules.limit)
-    return runs[["instance_id", "repetition", "algorithm", "value", "runstatus"]], layout
+    return runs[["instance_id", "repetition", "algorithm", "value", "runstatus", LIMIT]], layout

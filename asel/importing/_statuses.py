@@ -9,7 +9,7 @@ from asel.common import InputError, Option, listing, warn
 from asel.importing._missing import NO_RECORD
 from asel.importing.tables._cells import MISSING, Sheet
 from asel.importing.tables._names import plain_name
-from asel.scenario import RUN_STATUSES
+from asel.scenario import RUN_STATUSES, UNKNOWN_STATUSES
 
 _WORDS = {
     "ok": "success successful solved sat unsat satisfiable unsatisfiable holds violated optimal optimum done finished",
@@ -19,7 +19,7 @@ _WORDS = {
     "other": "fail failed failure unsolved unknown indeterminate killed wrong incorrect",
 }
 STATUS_OF = {word: status for status, words in _WORDS.items() for word in words.split()}
-STATUS_OF |= {status: status for status in RUN_STATUSES}
+STATUS_OF |= {status: status for status in RUN_STATUSES + UNKNOWN_STATUSES}
 FAILURE_WORDS = {word for word, status in STATUS_OF.items() if status != "ok"}
 _TRUTH = {"true": True, "yes": True, "false": False, "no": False}
 _BOOLEAN = _TRUTH | {"1": True, "0": False, "t": True, "f": False, "y": True, "n": False}
