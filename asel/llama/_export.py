@@ -82,6 +82,9 @@ def llama_data_bytes(experiment: Experiment, with_algorithm_features: bool = Fal
         "performance": task.performance,
         "success": values["success"],
     }
+    gaps = np.isnan(task.raw_features)
+    if gaps.any():
+        origin |= {"gaps": gaps, "fill": task.scaling.fill}
     names = {"algorithms": algorithms, "features": r_names(task.feature_names, algorithms)}
     described = _described_algorithms(task) if with_algorithm_features else None
     if described is not None:

@@ -85,6 +85,16 @@ def _as_exported(origin: Any, ids: pd.Index, values: pd.DataFrame, ok: pd.DataFr
     )
 
 
+def _with_gaps(features: pd.DataFrame, origin: Any) -> pd.DataFrame:
+    """An export fills gaps from all rows, test folds too. A cell that still holds its filling is a gap again."""
+    if "gaps" not in origin:
+        return features
+    gaps = pd.DataFrame(origin["gaps"], origin["instances"], origin["features"], dtype=bool)
+    gaps = gaps.reindex_like(features).eq(True)
+    fill = pd.Series(origin["fill"], origin["features"]).reindex(features.columns)
+    return features.mask(gaps & features.eq(fill))
+
+
 def read_llama(path: PathLike, *, cutoff: float | None = None) -> Scenario:
     """Read a `llama.data`, with its splits.
 
@@ -120,6 +130,7 @@ def read_llama(path: PathLike, *, cutoff: float | None = None) -> Scenario:
             ).columns
         if len(costs.columns):
             raise InputError(f"{path} has cost columns, but asel exported it with the costs already added.")
+        features = _with_gaps(features, origin)
     steps = _steps(data, features, costs)
     if _as_exported(origin, ids, values, ok):
         values, ok = (pd.DataFrame(origin[key], ids, values.columns) for key in ("runs", "ok"))

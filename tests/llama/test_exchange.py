@@ -22,6 +22,9 @@ def test_a_task_survives_the_trip(tmp_path, quality):
     before, after = task_of(folder, impute="all"), task_of(asel.read_llama(tmp_path / "s.rds"), impute="all")
     for name in ("instances", "algorithms", "feature_names", "features", "performance", "success", "cutoff"):
         np.testing.assert_array_equal(getattr(before, name), getattr(after, name))
+    gaps = [np.isnan(task.raw_features) for task in (before, after)]
+    assert gaps[0].any()
+    np.testing.assert_array_equal(*gaps)
     results = [
         asel.benchmark(source, ["vbs", "sbs-mean", "py.regr.lm"], impute="all")
         for source in (folder, tmp_path / "s.rds")
