@@ -1,3 +1,5 @@
+from ._bounded import BOUNDS_NOTE as BOUNDS_NOTE
+from ._bounded import evidence_of as evidence_of
 from ._compare import Comparison as Comparison
 from ._compare import across_scenarios as across_scenarios
 from ._compare import compare as compare
@@ -14,10 +16,11 @@ from ._findings import Findings as Findings
 from ._findings import findings_of as findings_of
 from ._findings import scenario_findings as scenario_findings
 from ._labels import short_labels as short_labels
+from ._labels import worded_budget as worded_budget
 from ._losses import Losses as Losses
 from ._losses import losses_of as losses_of
-from ._losses import named_results as named_results
 from ._portfolio import portfolio as portfolio
+from ._sources import named_results as named_results
 from ._table import BEST as BEST
 from ._table import MainTable as MainTable
 from ._table import main_table as main_table

@@ -6,10 +6,12 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
+from asel.analysis._bounded import evidence_of
 from asel.analysis._evidence import BETTER, WORSE, Evidence, too_few, verdicts
-from asel.analysis._losses import Losses, merged_losses, named_results
+from asel.analysis._losses import Losses
+from asel.analysis._sources import merged_losses, named_results
 from asel.analysis._statistics import RESAMPLES, can_be_significant, friedman_test, holm, sign_flip_test
-from asel.common import InputError, PathLike, check_integer, listing, table_text, unknown, warn
+from asel.common import InputError, Option, PathLike, check_integer, listing, table_text, unknown, warn
 from asel.study import Results
 
 
@@ -18,6 +20,8 @@ class Comparison:
     """`models` goes from best to worst, and `pairs` has a test and a verdict for each pair, the better one first.
 
     `friedman_p` is NaN for one scenario. If `friedman_p_is_bound`, the true value is lower still.
+    On a partial table, `models` has par10_low and par10_high and goes by the latter, and `pairs` has gain_low
+    and gain_high.
     """
 
     models: pd.DataFrame
@@ -37,6 +41,11 @@ def _contenders(losses: Losses, against: str | None) -> pd.DataFrame:
     return models
 
 
+def _figures(losses: Losses, against: str | None) -> pd.Series:
+    """The contenders' means, with lower as better."""
+    return losses.sign * losses.means(_contenders(losses, against))
+
+
 def _pairs(names: list[str], against: str | None) -> pd.DataFrame:
     if len(names) < 2:
         raise InputError(
@@ -49,6 +58,8 @@ def _pairs(names: list[str], against: str | None) -> pd.DataFrame:
 
 
 def _from_the_other_side(gains: pd.DataFrame) -> pd.DataFrame:
+    if "gain_low" in gains:
+        gains = gains.assign(gain_low=0 - gains["gain_high"], gain_high=0 - gains["gain_low"])
     return gains.assign(
         gain=0 - gains["gain"],
         low=0 - gains["high"],
@@ -77,9 +88,9 @@ def _gains_against_one(evidence: Evidence, table: pd.DataFrame, pairs: pd.DataFr
 
 def within_scenario(losses: Losses, against: str | None = None, seed: int = 0) -> Comparison:
     table = _contenders(losses, against)
-    names = (losses.sign * losses.means(table)).sort_values(kind="stable").index.tolist()
+    names = _figures(losses.at_worst, against).sort_values(kind="stable").index.tolist()
     pairs = _pairs(names, against)
-    evidence = Evidence(losses, seed)
+    evidence = evidence_of(losses, seed)
     models = evidence.means(table[names]).rename(columns={"mean": losses.facts.metric})
     if against is None:
         gains = evidence.gains(table[pairs["model"]], table[pairs["other"]])
@@ -88,10 +99,24 @@ def within_scenario(losses: Losses, against: str | None = None, seed: int = 0) -
     return Comparison(models.rename_axis("model").reset_index(), pairs.join(gains), np.nan)
 
 
+def _check_order_is_known(name: str, losses: Losses, against: str | None) -> None:
+    low, high = (_figures(each, against) for each in (losses.at_best, losses.at_worst))
+    for first, second in combinations(low.index, 2):
+        is_apart = high[first] < low[second] or high[second] < low[first]
+        is_exact = low[first] == high[first] and low[second] == high[second]
+        if not is_apart and not is_exact:
+            raise InputError(
+                f"Too few runs of {name} are known to rank {first} and {second}. "
+                f"Compare on one scenario, with {Option('scenario', name)}."
+            )
+
+
 def _ranks(by_scenario: dict[str, Losses], against: str | None) -> pd.DataFrame:
     """Scenarios by models."""
-    rows = [each.sign * each.means(_contenders(each, against)) for each in by_scenario.values()]
-    means = pd.DataFrame(rows)
+    for name, losses in by_scenario.items():
+        if losses.is_partial:
+            _check_order_is_known(name, losses, against)
+    means = pd.DataFrame([_figures(losses.at_worst, against) for losses in by_scenario.values()])
     if partial := means.columns[means.isna().any()].tolist():
         warn(f"Not ranked, since they lack a result on some scenario: {listing(partial)}.")
     # Means that differ only by rounding are ties.

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from asel.analysis._partial import bounds_by_algorithm, bounds_overall, known_by_algorithm, known_overall
 from asel.common import (
     DEFAULT_ENCODING,
     Groups,
@@ -21,7 +22,7 @@ from asel.task import Experiment, Task
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Description:
-    """All figures are means over instances."""
+    """All figures are means over instances. One that needs an unknown run is a pair, NAME_low and NAME_high."""
 
     summary: dict[str, Json]
     algorithms: pd.DataFrame
@@ -30,6 +31,28 @@ class Description:
     def __repr__(self) -> str:
         tables = (table.to_string(index=False) for table in (self.algorithms, self.steps))
         return "\n\n".join([pd.Series(self.summary).to_string(), *tables])
+
+
+def _sizes(experiment: Experiment) -> dict[str, Json]:
+    task = experiment.task
+    return {
+        "scenario": task.name,
+        "instances": len(task.instances),
+        "algorithms": len(task.algorithms),
+        "features": len(task.columns),
+        "missing_feature_values": int(np.isnan(task.raw_features).sum()),
+        "folds": len(experiment.splits),
+        "folders": folder_count(task.instances),
+        "cutoff": task.cutoff,
+        "maximize": task.maximize,
+    }
+
+
+def _feature_facts(task: Task) -> dict[str, Json]:
+    return {
+        "presolved": int(task.charge.presolved.sum()),
+        "mean_feature_cost": float(task.charge.seconds.mean()),
+    }
 
 
 def _summary(experiment: Experiment) -> dict[str, Json]:
@@ -41,18 +64,9 @@ def _summary(experiment: Experiment) -> dict[str, Json]:
     vbs = free.judged_loss.min(axis=1).mean()
     vbs_with_costs = task.judged_loss.min(axis=1).mean()
     return {
-        "scenario": task.name,
-        "instances": len(task.instances),
-        "algorithms": len(task.algorithms),
-        "features": len(task.columns),
-        "missing_feature_values": int(np.isnan(task.raw_features).sum()),
-        "folds": len(experiment.splits),
-        "folders": folder_count(task.instances),
-        "cutoff": task.cutoff,
-        "maximize": task.maximize,
+        **_sizes(experiment),
         "unsolved": int((free.success == 0).all(axis=1).sum()),
-        "presolved": int(task.charge.presolved.sum()),
-        "mean_feature_cost": float(task.charge.seconds.mean()),
+        **_feature_facts(task),
         "single_best": task.algorithms[single_best],
         f"sbs_{metric}": float(task.objective.as_loss(sbs)),
         f"vbs_{metric}": float(task.objective.as_loss(vbs)),
@@ -96,6 +110,18 @@ def _step_table(task: Task) -> pd.DataFrame:
     )
 
 
+def _partial_description(experiment: Experiment) -> Description:
+    """A quality has no bounds, since an unknown run could have any."""
+    task = experiment.task
+    summary = _sizes(experiment) | _feature_facts(task) | known_overall(task)
+    algorithms = known_by_algorithm(task)
+    if task.cutoff is not None:
+        summary |= bounds_overall(task)
+        algorithms = algorithms.join(bounds_by_algorithm(task))
+        algorithms = algorithms.sort_values("par10_high", kind="stable", ignore_index=True)
+    return Description(summary, algorithms, _step_table(task))
+
+
 def describe(
     scenario: ScenarioLike,
     *,
@@ -132,4 +158,6 @@ def describe(
         5
     """
     experiment = experiment_from(scenario, Settings.among(locals()))
+    if experiment.task.is_partial:
+        return _partial_description(experiment)
     return Description(_summary(experiment), _algorithm_table(experiment.task), _step_table(experiment.task))

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from asel.analysis._bounded import evidence_of
 from asel.analysis._evidence import Evidence
 from asel.analysis._losses import Losses, losses_of
 from asel.study import Results
@@ -48,9 +49,10 @@ def scenario_findings(results: Results, name: str, losses: Losses) -> Findings:
     table, predictions, ends = (
         each[each["scenario"] == name] for each in (results.table, results.predictions, results.baselines)
     )
-    evidence = Evidence(losses)
+    evidence = evidence_of(losses)
     table = _with_tests(_with_gap_intervals(table.drop(columns="scenario"), evidence), evidence)
-    table = table.iloc[np.argsort(losses.sign * table[losses.facts.metric].to_numpy(), kind="stable")]
+    figures = table["par10_high" if losses.is_partial else losses.facts.metric]
+    table = table.iloc[np.argsort(losses.sign * figures.to_numpy(), kind="stable")]
     return Findings(
         scenario=name,
         losses=losses,

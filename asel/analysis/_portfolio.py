@@ -3,6 +3,8 @@
 import numpy as np
 import pandas as pd
 
+from asel.analysis._partial import bounds_by_algorithm, known_by_algorithm
+from asel.budget import completed
 from asel.common import (
     DEFAULT_ENCODING,
     Groups,
@@ -14,7 +16,7 @@ from asel.common import (
     check_choice,
 )
 from asel.study import ScenarioLike, experiment_from, gap_closed, judged_metric
-from asel.task import PAR_FACTOR
+from asel.task import PAR_FACTOR, Task
 
 
 def shapley_values(savings: np.ndarray) -> np.ndarray:
@@ -38,6 +40,26 @@ def _forward_selection(loss: np.ndarray) -> tuple[list[int], np.ndarray]:
         order.append(remaining.pop(int(np.minimum(best[:, None], loss[:, remaining]).mean(axis=0).argmin())))
         best = np.minimum(best, loss[:, order[-1]])
     return order, np.minimum.accumulate(loss[:, order], axis=1).mean(axis=0)
+
+
+def _partial_portfolio(task: Task) -> pd.DataFrame:
+    """Estimates give the order alone. An algorithm that never succeeded covers nothing yet, and comes last."""
+    estimates = completed(task).free_outcome.par10
+    has_succeeded = task.runs.ok.any(axis=(0, 2))
+    proven = np.flatnonzero(has_succeeded)
+    order = proven[_forward_selection(estimates[:, proven])[0]].tolist()
+    order += [
+        column for column in np.argsort(estimates.mean(axis=0), kind="stable") if not has_succeeded[column]
+    ]
+
+    table = (
+        known_by_algorithm(task)[["algorithm", "measured_share"]].join(bounds_by_algorithm(task)).iloc[order]
+    )
+    table.insert(0, "size", range(1, len(order) + 1))
+    for name, bound in (("low", task.at_best()), ("high", task.at_worst())):
+        reached = np.minimum.accumulate(bound.free_outcome.par10[:, order], axis=1)
+        table[f"portfolio_par10_{name}"] = reached.mean(axis=0)
+    return table.reset_index(drop=True)
 
 
 def portfolio(
@@ -72,6 +94,7 @@ def portfolio(
 
     Returns:
         A row per algorithm, in the order of forward selection: the first `size` rows are a portfolio.
+        On a partial table the order comes from estimates, and the figures are bounds.
 
     Example:
         >>> asel.portfolio("sparse-solvers")["size"].tolist()
@@ -82,6 +105,10 @@ def portfolio(
     check_choice("metric", metric, ("par10", "performance"))
     if metric == "par10" and task.cutoff is None:
         raise InputError(f"{task.name} has no PAR10. Use {Option('metric', 'performance')}.")
+    if task.is_partial:
+        if metric != "par10":
+            raise InputError(f"{task.name} has capped or unmeasured runs, and only PAR10 has bounds.")
+        return _partial_portfolio(task)
     outcome = task.free_outcome
     loss = task.objective.as_loss(getattr(outcome, metric))
     # What the empty portfolio scores.

@@ -10,6 +10,13 @@ from asel.cli._command import Given, command
 from asel.cli._printing import print_table, print_text
 from asel.common import worded_p
 
+# Further down, the order of a partial table's algorithms rests on small differences between estimates.
+_FEW_ALGORITHMS = 8
+_PARTIAL_PORTFOLIO = (
+    "Some runs are capped or unmeasured. The order comes from estimates of them. The figures are bounds: "
+    "as if every such run failed, and as if it succeeded as early as it can."
+)
+
 _folders = argument("folders", nargs=-1, required=True, type=Path, metavar="DIR...")
 _seed = option("--seed", type=IntRange(min=0), metavar="N", help="The seed of the resampling. Default: 0.")
 
@@ -25,7 +32,14 @@ def portfolio(scenario: str, style: str = "table", raw_names: bool = False, **op
 
     SCENARIO is a folder, or a scenario's name.
     """
-    print_table(asel.portfolio(scenario, **options), style, raw_names)
+    found = asel.portfolio(scenario, **options)
+    if "par10_low" not in found or style != "table":
+        print_table(found, style, raw_names)
+        return
+    print_table(found.head(_FEW_ALGORITHMS), style, raw_names)
+    print(_PARTIAL_PORTFOLIO)
+    if len(found) > _FEW_ALGORITHMS:
+        print(f"These are the first {_FEW_ALGORITHMS} of {len(found)} algorithms. --format csv lists all.")
 
 
 @command("table")
@@ -64,6 +78,10 @@ def compare(
     if style == "table":
         print_table(found.models, style)
         print()
+        if "par10_low" in found.models:
+            from asel.analysis import BOUNDS_NOTE
+
+            print(f"{BOUNDS_NOTE}\n")
         if is_by_rank:
             print(f"Friedman test: {worded_p(found.friedman_p, found.friedman_p_is_bound)}\n")
     elif is_by_rank:

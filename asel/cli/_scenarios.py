@@ -12,6 +12,9 @@ from asel.cli._printing import note_families, print_table
 from asel.common import InputError
 
 _PARTS = ["summary", "algorithms", "steps"]
+_BOUNDS = (
+    "Low and high are bounds: as if every unknown run succeeded as early as it can, and as if all failed."
+)
 
 
 @command("import")
@@ -100,6 +103,8 @@ def describe(
         if position:
             print()
         print_table(tables[part], style, raw_names)
+    if style == "table" and "sbs_par10_low" in found.summary:
+        print(f"\n{_BOUNDS}")
     note_families({found.summary["scenario"]: found.summary["folders"]})
 
 

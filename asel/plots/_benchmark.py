@@ -14,6 +14,7 @@ from asel.common import InputError, Names, listing, name_list, unknown
 from asel.plots._style import (
     BLUE,
     GREY,
+    LEADERS,
     ORANGE,
     axes_for,
     labelled_rows,
@@ -24,7 +25,6 @@ from asel.plots._style import (
 )
 from asel.study import ResultsLike
 
-_LEADERS = (BLUE, "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#882255")
 _MOST_VECTOR_POINTS = 400
 
 
@@ -36,6 +36,10 @@ def _found(results: ResultsLike | Findings, scenario: str | None) -> Findings:
     if scenario not in by_name and (scenario is not None or len(by_name) != 1):
         raise InputError(f"Choose a scenario: {listing(by_name)}.")
     name = scenario or next(iter(by_name))
+    if by_name[name].is_partial:
+        raise InputError(
+            f"{name} has capped or unmeasured runs, and this figure needs them all. `asel table` gives the bounds."
+        )
     return scenario_findings(opened, name, by_name[name])
 
 
@@ -103,7 +107,7 @@ def solved(
     cutoff = found.losses.facts.cutoff
     if not cutoff:
         raise InputError(f"{found.scenario} has no runtimes with a cutoff.")
-    chosen = [_model(found, name) for name in name_list(models) or found.selectors[: len(_LEADERS)]]
+    chosen = [_model(found, name) for name in name_list(models) or found.selectors[: len(LEADERS)]]
     ax = axes_for(ax, 3.4 + 0.19 * (len(chosen) + 2))
     times = found.ends.loc[found.ends["performance"] > 0, "performance"]
     grid = np.geomspace(
@@ -117,7 +121,7 @@ def solved(
         ax.plot(grid, counts / len(rows), label=re.sub("^_", " _", _label(found, model)), **look)
 
     curve(found.ends, "vbs", color="black", linestyle=":")
-    for model, colour in zip(chosen, itertools.cycle(_LEADERS)):
+    for model, colour in zip(chosen, itertools.cycle(LEADERS)):
         curve(found.predictions if model in found.losses.models else found.ends, model, color=colour)
     curve(found.ends, "sbs", color=ORANGE, linestyle="--")
     ax.set(xscale="log", xlabel="Time, with feature costs", ylabel="Instances solved")

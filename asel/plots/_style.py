@@ -19,6 +19,7 @@ from asel.common import InputError, replacing
 P = ParamSpec("P")
 R = TypeVar("R")
 BLUE, ORANGE, GREY = "#0072b2", "#d55e00", "#8a8f98"
+LEADERS = (BLUE, "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#882255")
 # Inches: about a journal's column, and still legible on a phone.
 WIDTH = 4.2
 FORMATS = ("svg", "pdf", "png")

@@ -15,6 +15,10 @@ _MOST_NAMED_POINTS = 400
 _HEADINGS = {
     "par10": "PAR10",
     "its_par10": "its PAR10",
+    "par10_low": "PAR10 at best",
+    "par10_high": "PAR10 at worst",
+    "cpu_spent": "CPU spent",
+    "cpu_share": "CPU share",
     "mcp": "MCP",
     "gap_closed": "gap closed",
     "low": "95% from",

@@ -7,13 +7,22 @@ from pathlib import Path
 import jinja2
 import pandas as pd
 
-from asel.analysis import BEST, Comparison, Losses, MainTable, across_scenarios, findings_of, main_table
+from asel.analysis import (
+    BEST,
+    BOUNDS_NOTE,
+    Comparison,
+    Losses,
+    MainTable,
+    across_scenarios,
+    findings_of,
+    main_table,
+)
 from asel.common import InputError, PathLike, check_choice, check_replaceable, write_text
 from asel.plots import FORMATS, OWN_AXES, critical_difference, save_figure
 from asel.report._blocks import Cell, FigureBlock, Section, TableBlock, Topic
 from asel.report._scenario import scenario_section
 from asel.report._tuning import tuning_section
-from asel.report._verdicts import overall_verdict
+from asel.report._verdicts import budget_sentence, overall_verdict
 from asel.study import Results, RunRecord, Tuning, read_results, study_text
 
 _TITLE = b"<title>Algorithm selection report</title>"
@@ -21,9 +30,10 @@ _TITLE = b"<title>Algorithm selection report</title>"
 
 def _overview_block(table: MainTable, anchors: Mapping[str, str]) -> TableBlock:
     texts = table.cells(str, "{}", "{}†", " ±{}")
+    sort_keys = table.values if table.high is None else table.high
     rows = []
     for position, (name, *cells) in enumerate(texts.to_numpy()):
-        values, marks = table.values.iloc[position], table.marks.iloc[position]
+        values, marks = sort_keys.iloc[position], table.marks.iloc[position]
         numbers = [
             Cell(text, value, is_bold=mark == BEST)
             for text, value, mark in zip(cells, values, marks, strict=True)
@@ -36,13 +46,14 @@ def _overview_block(table: MainTable, anchors: Mapping[str, str]) -> TableBlock:
 def _overview(
     by_scenario: dict[str, Losses], ranks: Comparison | None, anchors: Mapping[str, str]
 ) -> Section:
-    text = (
-        "Gap closed, and the mean rank. Bold is the best, and † marks those that cannot be shown to be worse."
-    )
     table = main_table(by_scenario, "gap_closed")
+    marks = "Bold is the best, and † marks those that cannot be shown to be worse."
+    text = f"Gap closed, and the mean rank. {marks}"
+    if table.low is not None:
+        text = f"PAR10, and the mean rank if the bounds settle it. {marks} {BOUNDS_NOTE}"
     # The best come first, since a wide table scrolls.
     order = table.values.iloc[-1].sort_values(kind="stable").index
-    table = MainTable(table.metric, table.values[order], table.spread[order], table.marks[order])
+    table = table.in_order(order)
     topic = Topic(text=text, tables=[_overview_block(table, anchors)])
     if ranks:
         caption = "Mean ranks. A bar joins models that cannot be told apart, when all pairs are tested."
@@ -133,7 +144,8 @@ def write_report(
         sections.append(tuning_section(source, findings[0]))
     sections += [scenario_section(found, settings, anchors[found.scenario], is_alone) for found in findings]
     folder = source if isinstance(source, Path) else None
-    write_text(path, _page(results, folder, overall_verdict(findings, ranks), sections))
+    answer = f"{budget_sentence(settings.budget, results.table)} {overall_verdict(findings, ranks)}".strip()
+    write_text(path, _page(results, folder, answer, sections))
     if figures is not None:
         _save_figures(sections, Path(figures), figure_format)
     return path

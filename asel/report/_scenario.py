@@ -7,6 +7,7 @@ from asel.analysis import Findings, costliest_confusions, costliest_instances, g
 from asel.common import Settings
 from asel.plots import OWN_AXES, gap, picks, scatter, scatter_points, solved
 from asel.report._blocks import FigureBlock, Section, TableBlock, Topic
+from asel.report._partial import bounded_ranking
 from asel.report._verdicts import rivals_of_leader, scenario_verdict
 from asel.study import averaged
 
@@ -104,7 +105,10 @@ def scenario_section(found: Findings, settings: Settings, anchor: str, is_alone:
         rivals_of_leader(found),
         _setting(found, settings),
     ]
-    topics = [_ranking(found, average, " ".join(filter(None, sentences)))]
+    text = " ".join(filter(None, sentences))
+    if found.losses.is_partial:
+        return Section(found.scenario, [bounded_ranking(found, text)], anchor)
+    topics = [_ranking(found, average, text)]
     for model in found.selectors[:1]:
         label = short_labels(found.losses.models)[model]
         topics += [*_gain(found, model, label, average), _losses(found, model, label, average, not is_alone)]

@@ -5,11 +5,12 @@ from pathlib import Path
 
 import pandas as pd
 
-from asel.analysis import BETTER, WORSE, Evidence, Findings
-from asel.common import InputError, readable, worded_p
+from asel.analysis import BETTER, WORSE, Findings, evidence_of
+from asel.common import InputError, worded_p
 from asel.importance import hyperparameter_densities, hyperparameter_importance
 from asel.plots import OWN_AXES, densities, importance
 from asel.report._blocks import FigureBlock, Section, TableBlock, Topic
+from asel.report._partial import worded_score
 from asel.study import Tuning, read_search
 
 _DENSITIES_SHOWN = 4
@@ -21,8 +22,7 @@ def _payoff(found: Findings) -> str:
     if not tuned or not plain:
         return ""
     models, metric = found.losses.models, found.losses.facts.metric
-    test = Evidence(found.losses).gains(models[tuned[:1]], models[plain[:1]]).iloc[0]
-    means = found.losses.means(models)
+    test = evidence_of(found.losses).gains(models[tuned[:1]], models[plain[:1]]).iloc[0]
     outcome = {BETTER: "Tuning paid", WORSE: "Tuning did harm"}.get(
         test["verdict"], "Tuning made no clear difference"
     )
@@ -30,8 +30,8 @@ def _payoff(found: Findings) -> str:
     if test["low"] <= 0 <= test["high"]:
         evidence += "; the gain's 95% interval holds 0"
     return (
-        f"{outcome}: on folds that the search never saw, {metric} went from {readable(float(means[plain[0]]))} "
-        f"to {readable(float(means[tuned[0]]))} ({evidence})."
+        f"{outcome}: on folds that the search never saw, {metric} went from {worded_score(found.losses, plain[0])} "
+        f"to {worded_score(found.losses, tuned[0])} ({evidence})."
     )
 
 

@@ -13,8 +13,10 @@ from asel.analysis import (
     Findings,
     short_labels,
     within_scenario,
+    worded_budget,
 )
 from asel.common import listing, readable, worded_p
+from asel.report._partial import bounded_verdict
 
 
 def _certainty(best: pd.Series, selectors: int) -> str:
@@ -34,6 +36,8 @@ def _certainty(best: pd.Series, selectors: int) -> str:
 
 
 def scenario_verdict(found: Findings) -> str:
+    if found.losses.is_partial:
+        return bounded_verdict(found)
     facts = found.losses.facts
     metric = "PAR10" if facts.metric == "par10" else "performance"
     baseline = f"{readable(float(found.single_best_score))} for the single best solver, {found.single_best}"
@@ -79,9 +83,28 @@ def rivals_of_leader(found: Findings) -> str:
     return _not_told_apart(comparison, found.selectors[0], found.selectors, short_labels(found.losses.models))
 
 
+def budget_sentence(budget: str | float | None, table: pd.DataFrame) -> str:
+    """`table` is that of the results. Nothing, for a run on the whole table."""
+    if budget is None:
+        return ""
+    share = table.reindex(columns=["cpu_share"]).groupby(table["scenario"]).max().mean().iloc[0]
+    spent = (
+        f", which took {100 * share:.3g}% of the CPU time of measuring all their training runs"
+        if share > 0
+        else ""
+    )
+    return f"Selectors were trained on a budget of {worded_budget(budget)}{spent}."
+
+
 def overall_verdict(findings: list[Findings], ranks: Comparison | None) -> str:
     if len(findings) == 1:
         return scenario_verdict(findings[0])
+    partial = [found.scenario for found in findings if found.losses.is_partial]
+    if partial:
+        return (
+            f"Some runs of {listing(partial)} are capped or unmeasured, so there is no mean gap closed. "
+            "Each scenario has its own answer below."
+        )
     selectors = findings[0].selectors
     leader = next((model for model in (ranks.models["model"] if ranks else ()) if model in selectors), None)
     if ranks is None or leader is None:
