@@ -45,7 +45,7 @@ def _forward_selection(loss: np.ndarray) -> tuple[list[int], np.ndarray]:
 def _partial_portfolio(task: Task) -> pd.DataFrame:
     """Estimates give the order alone. An algorithm that never succeeded covers nothing yet, and comes last."""
     estimates = completed(task).free_outcome.par10
-    has_succeeded = task.runs.ok.any(axis=(0, 2))
+    has_succeeded = np.asarray(task.runs.ok.any(axis=(0, 2)))
     proven = np.flatnonzero(has_succeeded)
     order = proven[_forward_selection(estimates[:, proven])[0]].tolist()
     order += [

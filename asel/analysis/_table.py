@@ -53,7 +53,7 @@ class MainTable:
         if self.low is None:
             return self.values
         low, high = self._bounds()
-        columns = {}
+        columns: dict[str, pd.Series] = {}
         for model in self.values:
             columns |= {f"{model} par10_low": low[model], f"{model} par10_high": high[model]}
         return pd.DataFrame(columns)

@@ -20,11 +20,12 @@ from asel.common import (
     listing,
     warn,
 )
+from asel.importance._complete import complete_experiment
 from asel.importance._ped_anova import FEWEST_TOP, best_fraction
 from asel.jobs import executor
 from asel.models import ModelLike, label_of, resolve
 from asel.selectors import SingleBest
-from asel.study import ScenarioLike, checked, cross_validate, experiment_from
+from asel.study import ScenarioLike, checked, cross_validate
 from asel.task import Experiment, judged_losses
 
 # Five bins by rank, since features are heavy-tailed and tied, and one for missing values.
@@ -190,7 +191,7 @@ def feature_importance(
     """
     check_integer("permutations", permutations, 19, 10**6)
     execution = Execution.among(locals())
-    experiment = experiment_from(scenario, Settings.among(locals()))
+    experiment = complete_experiment(scenario, Settings.among(locals()))
     task = experiment.task
     usable = _top_sets(experiment, model, top, execution)
     raw, tops = task.raw_features, np.array(list(usable.values()))
@@ -266,7 +267,7 @@ def feature_densities(
         1.0
     """
     execution = Execution.among(locals())
-    experiment = experiment_from(scenario, Settings.among(locals()))
+    experiment = complete_experiment(scenario, Settings.among(locals()))
     task = experiment.task
     raw = task.raw_features
     bins, rows = _binned(raw), []

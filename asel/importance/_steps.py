@@ -18,6 +18,7 @@ from asel.common import (
     SplitLike,
     check_integer,
 )
+from asel.importance._complete import complete_experiment
 from asel.importance._hyperparameters import comparable
 from asel.importance._ped_anova import ped_anova
 from asel.jobs import executor
@@ -27,7 +28,6 @@ from asel.study import (
     ScenarioLike,
     checked,
     cross_validate,
-    experiment_from,
     judged_metric,
     results_of,
     run_record,
@@ -127,7 +127,7 @@ def step_importance(
     check_integer("trials", trials, 4, 100_000)
     if not 0 < top < 1:
         raise InputError(f"top must be between 0 and 1; got {top}.")
-    experiment = experiment_from(scenario, settings)
+    experiment = complete_experiment(scenario, settings)
     task = experiment.task
     if task.preparation.all_features:
         raise InputError(f"With {Option('all_features', True)} the steps change no feature. Leave it out.")

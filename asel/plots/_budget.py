@@ -69,7 +69,7 @@ def budget(*results: ResultsLike, scenario: str | None = None, ax: Axes | None =
         xscale="log",
         xlabel="CPU spent, as a share of the whole table's",
         ylabel="Gap closed",
-        ylim=(min(points["gap_closed"].min(), 0) - 0.05, 1),
+        ylim=(min(points["gap_closed"].min(), 0) - 0.05, 1.05),
         title=wrapped(scenarios[0], 50) if len(scenarios) == 1 else f"Mean of {len(scenarios)} scenarios",
     )
     plain_log_ticks(ax, "xaxis")

@@ -113,3 +113,9 @@ def test_budgets_stay_apart_and_are_drawn_against_their_cpu(tmp_path):
     rows = pd.concat(each.table.iloc[1:] for each in runs).fillna({"cpu_share": 1})
     np.testing.assert_allclose(line.get_xydata(), rows[["cpu_share", "gap_closed"]])
     assert "trained on a budget of 40%" in asel.write_report(runs[0], tmp_path / "page.html").read_text()
+
+
+@pytest.mark.parametrize("needs_all", [asel.feature_importance, asel.step_importance, asel.plots.correlation])
+def test_what_needs_every_run_refuses(partial, needs_all):
+    with pytest.raises(InputError, match="outcome of every run"):
+        needs_all(partial)
