@@ -6,6 +6,7 @@ from .analysis import compare as compare
 from .analysis import describe as describe
 from .analysis import portfolio as portfolio
 from .analysis import table as table
+from .analysis import verify as verify
 from .common import AselError as AselError
 from .common import AselWarning as AselWarning
 from .common import FitError as FitError

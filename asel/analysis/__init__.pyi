@@ -25,3 +25,4 @@ from ._table import BEST as BEST
 from ._table import MainTable as MainTable
 from ._table import main_table as main_table
 from ._table import table as table
+from ._verify import verify as verify

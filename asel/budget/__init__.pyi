@@ -1,3 +1,4 @@
+from ._attempts import ATTEMPTS as ATTEMPTS
 from ._attempts import Attempt as Attempt
 from ._attempts import write_attempts as write_attempts
 from ._collect import replay_collect as replay_collect

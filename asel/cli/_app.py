@@ -16,6 +16,7 @@ _COMMANDS = {
     "fit": "_deploy:fit",
     "predict": "_deploy:predict",
     "collect": "_collect:collect",
+    "verify": "_collect:verify",
     "solve": "_solve:solve",
     "score": "_run:score",
     "report": "_analysis:report",

@@ -7,6 +7,7 @@ import joblib
 
 from asel.common import Execution, InputError, Scheduler, warn
 from asel.jobs import Executor, Job, progress_bar
+from asel.scenario import CAPPED
 from asel.solvers._guards import CpuGuard, FileGuard, Patience
 from asel.solvers._log import Log
 from asel.solvers._pieces import Piece
@@ -80,7 +81,7 @@ class Bench:
                 raise InputError(f"{piece.name} could not be run on {piece.instance}: {reply.error}")
             run = replace(reply.value, limit=limit)
             if run.status == "timeout" and run.wall is None and limit < self.portfolio.limits.cpu:
-                run = replace(run, status="capped", output="")
+                run = replace(run, status=CAPPED, output="")
             self.log.save(piece, run)
             self._files.check(piece, self.log)
             self._cpus.check(piece, run, self.log)

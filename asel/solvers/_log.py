@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from asel.common import writing
+from asel.scenario import CAPPED
 from asel.solvers._pieces import Piece
 from asel.solvers._run import Run
 from asel.solvers._tree import Limits
@@ -20,7 +21,7 @@ COLLECTED, VERIFIED = "measurements.jsonl", "verification.jsonl"
 
 def _reach(run: Run) -> float:
     """How far a run got: only a capped one leaves something to learn."""
-    return run.limit if run.status == "capped" and run.limit else math.inf
+    return run.limit if run.status == CAPPED and run.limit else math.inf
 
 
 class Log:
@@ -93,7 +94,7 @@ class Log:
 
     def is_measured(self, piece: Piece) -> bool:
         run = self.known(piece)
-        return run is not None and run.status != "capped"
+        return run is not None and run.status != CAPPED
 
     def save(self, piece: Piece, run: Run) -> None:
         self._append(piece, run)

@@ -78,6 +78,23 @@ class Portfolio:
     def has_quality(self) -> bool:
         return any(command.quality for command in self.solvers.values())
 
+    def check_runtimes_once(self, needed_by: object) -> None:
+        """Only then does a run under a lower limit tell something about the whole run."""
+        if self.has_quality:
+            raise self.file.error(
+                "quality", f"{needed_by} works with runtimes, and these solvers have a quality."
+            )
+        if self.repetitions > 1:
+            raise self.file.error(
+                "repetitions", f"{needed_by} measures each run once. Leave repetitions out."
+            )
+
+    def check_has(self, solvers: Iterable[str], steps: Iterable[str], wanted_by: str) -> None:
+        for what, needed, known in (("solvers", solvers, self.solvers), ("feature steps", steps, self.steps)):
+            absent = [name for name in needed if name not in known]
+            if absent:
+                raise InputError(f"{self.file.path} lacks the {what} {listing(absent)}, which {wanted_by}.")
+
     def command(self, name: str, is_step: bool) -> Command:
         return (self.steps if is_step else self.solvers)[name]
 

@@ -13,12 +13,17 @@ _FORMAT = 2
 
 @dataclass(frozen=True)
 class Collection:
-    """`folds` has each instance's fold. The rest is for people to read."""
+    """`folds` has each instance's fold. The rest is for people to read.
+
+    `seconds` is there after a call with a budget. It has that budget, what the folder's attempts and features
+    took, and how long the call planned.
+    """
 
     folds: dict[str, int] = field(default_factory=dict)
     machine: dict[str, object] = field(default_factory=dict)
     limits: dict[str, float] = field(default_factory=dict)
     portfolio: dict[str, object] = field(default_factory=dict)
+    seconds: dict[str, float] = field(default_factory=dict)
 
 
 def read_collection(folder: Path) -> Collection:

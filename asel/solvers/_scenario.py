@@ -14,7 +14,18 @@ import numpy as np
 import pandas as pd
 
 from asel.common import InputError, listing, warn
-from asel.scenario import FeatureSteps, Measure, Scenario, Step, splits_from_folds, to_emptiest_folds
+from asel.scenario import (
+    CAPPED,
+    LIMIT,
+    UNMEASURED,
+    FeatureSteps,
+    Measure,
+    Scenario,
+    Step,
+    splits_from_folds,
+    to_emptiest_folds,
+    with_limits,
+)
 from asel.solvers._pieces import Piece
 from asel.solvers._portfolio import Portfolio
 from asel.solvers._run import Run
@@ -60,10 +71,10 @@ def without_contradictions(runs: Mapping[Piece, Run]) -> dict[Piece, Run]:
 def recorded(run: Run | None, cutoff: float) -> tuple[float, str, float]:
     """A run's runtime, status and limit, as a scenario has them."""
     if run is None:
-        return math.nan, "unmeasured", 0.0
+        return math.nan, UNMEASURED, 0.0
     if run.status == "timeout":
         return cutoff, run.status, cutoff
-    seconds = math.nan if run.status == "capped" else min(run.seconds, cutoff)
+    seconds = math.nan if run.status == CAPPED else min(run.seconds, cutoff)
     return seconds, run.status, run.limit or cutoff
 
 
@@ -73,10 +84,9 @@ def _run_table(portfolio: Portfolio, runs: Mapping[Piece, Run | None], measure: 
         seconds, status, limit = recorded(run, portfolio.limits.cpu)
         value = seconds if measure.is_runtime or run is None else run.quality
         rows.append((piece.instance, piece.repetition, piece.name, value, status, limit))
-    columns = ["instance_id", "repetition", "algorithm", measure.name, "runstatus", "limit"]
+    columns = ["instance_id", "repetition", "algorithm", measure.name, "runstatus", LIMIT]
     table = pd.DataFrame(rows, columns=columns).astype({measure.name: float})
-    if not table["runstatus"].isin(["capped", "unmeasured"]).any():
-        table = table.drop(columns="limit")
+    table = with_limits(table, [measure.name], portfolio.limits.cpu)
     return table.sort_values(["instance_id", "algorithm", "repetition"], ignore_index=True)
 
 
@@ -134,7 +144,7 @@ def scenario_of(
 def failure_table(runs: Mapping[Piece, Run]) -> pd.DataFrame:
     rows = []
     for piece in sorted(runs):
-        if not runs[piece].has_result and runs[piece].status != "capped":
+        if not runs[piece].has_result and runs[piece].status != CAPPED:
             rows.append(
                 (piece.instance, piece.name, piece.repetition, runs[piece].status, runs[piece].output)
             )

@@ -15,7 +15,6 @@ from asel.common import (
     PathLike,
     check_switches,
     is_command_line,
-    listing,
     warn,
 )
 from asel.deploy import FittedSelector, load
@@ -170,15 +169,7 @@ class _Attempt:
 
 
 def _check_fit(portfolio: Portfolio, selector: FittedSelector) -> None:
-    for what, needed, known in (
-        ("solvers", selector.algorithms, portfolio.solvers),
-        ("feature steps", selector.steps, portfolio.steps),
-    ):
-        absent = [name for name in needed if name not in known]
-        if absent:
-            raise InputError(
-                f"{portfolio.file.path} lacks the {what} {listing(absent)}, which the selector needs."
-            )
+    portfolio.check_has(selector.algorithms, selector.steps, "the selector needs")
     if selector.origin.get("maximize", portfolio.maximize) != portfolio.maximize:
         raise InputError(f"The selector and {portfolio.file.path} disagree on whether higher is better.")
     _check_cutoff(portfolio, selector)

@@ -39,6 +39,23 @@ def write_portfolio(folder, solvers, instances=2, **settings):
     return folder / "p.toml"
 
 
+def write_shell_portfolio(folder, instances, cutoff=0.4, first=0, step=1):
+    """The solvers of shell.sh, on instances that hold the numbers from `first` on."""
+    (folder / "in").mkdir()
+    shutil.copy(Path(__file__).with_name("shell.sh"), folder)
+    for number in range(first, first + step * instances, step):
+        (folder / f"in/{number}").write_text(f"{number}\n")
+    content = {
+        "instances": "in/*",
+        "cutoff": cutoff,
+        "wall": 60,
+        "solvers": {name: {"command": f"sh shell.sh {name} {{instance}}"} for name in ("even", "odd")},
+        "features": {"parity": {"command": "sh shell.sh features {instance}"}},
+    }
+    (folder / "p.toml").write_text(tomli_w.dumps(content))
+    return folder / "p.toml"
+
+
 def started(folder):
     log = folder / "started.log"
     return [tuple(json.loads(line)) for line in log.read_text().splitlines()] if log.exists() else []

@@ -1,0 +1,116 @@
+"""A budget spent on real solvers: the planner's batches are run, and what they show goes back to it."""
+
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+
+from asel.budget import Attempt, Batch, plan, progress, write_attempts
+from asel.solvers._bench import Bench, Request
+from asel.solvers._log import Log
+from asel.solvers._meter import Meter, budget_meter
+from asel.solvers._run import Run
+from asel.solvers._table import RunTable
+
+# The system counts CPU time in steps of 0.01 s, so a much lower limit could not be kept.
+_SHORTEST_LIMIT = 0.05
+# A run is stopped a little after its limit, and that is paid for too. This much is kept in reserve for each.
+_LEAST_RESERVE = 0.1
+# If a run goes further, as one with many threads may, the reserve becomes this many times that.
+_RESERVE_FACTOR = 2
+
+
+def list_attempts(folder: Path, log: Log, cutoff: float) -> None:
+    """Writes attempts.csv."""
+    attempts = []
+    for piece, run in sorted(log.attempts, key=lambda attempt: attempt[1].started):
+        attempts.append(Attempt(piece.instance, piece.name, run.limit or cutoff, run.seconds, run.status))
+    write_attempts(folder, attempts)
+
+
+def _reserve_after(run: Run) -> float:
+    overshoot = run.seconds - run.limit if run.limit else 0.0
+    return max(_LEAST_RESERVE, _RESERVE_FACTOR * overshoot)
+
+
+def _known_table(bench: Bench, instances: Sequence[str]) -> RunTable:
+    """All that the log holds of the algorithms that are not dropped."""
+    table = RunTable(bench, instances, sorted(bench.portfolio.solvers.keys() - bench.dropped.keys()))
+    table.record((piece, run) for piece in table.pieces.values() for run in bench.log.history(piece))
+    return table
+
+
+class Spending:
+    """Spends what the bench's log leaves of a budget.
+
+    Attributes:
+        planning_seconds: The wall time that went to planning, and to saying what has been learned.
+    """
+
+    def __init__(self, bench: Bench, instances: Sequence[str], features: np.ndarray, seed: int) -> None:
+        self._bench, self._instances, self._features, self._seed = bench, instances, features, seed
+        self._reserve = max((_reserve_after(run) for _, run in bench.log.attempts), default=_LEAST_RESERVE)
+        self.planning_seconds = 0.0
+
+    @contextmanager
+    def _timed(self) -> Iterator[None]:
+        start = time.perf_counter()
+        yield
+        self.planning_seconds += time.perf_counter() - start
+
+    def _premises(self) -> tuple[float, frozenset[str]]:
+        """A plan holds only as long as these stay the same."""
+        return self._reserve, frozenset(self._bench.dropped)
+
+    def _run(self, table: RunTable, batch: Batch, meter: Meter) -> None:
+        bench, reserve = self._bench, self._reserve
+
+        def learned() -> str:
+            with self._timed():
+                return progress(table.ledger, table.algorithms)
+
+        def requests() -> Iterator[Request]:
+            for piece, limit in table.requests(batch):
+                if self._reserve > reserve:
+                    # The rest may no longer fit into the budget.
+                    return
+                if not bench.is_dropped(piece):
+                    yield piece, limit
+
+        for piece, run in bench.measure(requests()):
+            self._reserve = max(self._reserve, _reserve_after(run))
+            with self._timed():
+                table.record([(piece, run)])
+            meter(bench.log.spent, learned)
+
+    def _follow_plan(self, budget: float, meter: Meter) -> bool:
+        """Whether it came to the plan's end."""
+        premises = self._premises()
+        with self._timed():
+            table = _known_table(self._bench, self._instances)
+        # The ledger lacks attempts that are outdated, and has those that `verify` paid for.
+        on_the_ledger = table.ledger.spent + budget - self._bench.log.spent
+        shortest = min(_SHORTEST_LIMIT, self._bench.portfolio.limits.cpu)
+        batches = plan(
+            table.ledger,
+            self._features,
+            on_the_ledger,
+            self._seed,
+            overshoot=self._reserve,
+            shortest=shortest,
+        )
+        while self._premises() == premises:
+            with self._timed():
+                batch = next(batches, None)
+            if batch is None:
+                return True
+            self._run(table, batch, meter)
+        return False
+
+    def spend(self, budget: float) -> None:
+        with budget_meter(budget) as meter:
+            is_done = False
+            while not is_done and self._bench.log.spent < budget:
+                is_done = self._follow_plan(budget, meter)
