@@ -6,7 +6,7 @@ import numpy as np
 
 from asel.common import InputError, listing, warn
 from asel.deploy._manifest import Seal
-from asel.models import source_hashes
+from asel.models import changed_modules, source_hashes
 from asel.runtime import Policy
 from asel.selectors import Trained
 
@@ -27,8 +27,7 @@ def seal_of(policy: Policy) -> Seal:
 
 
 def check_seal(path: Path, policy: Policy, seal: Seal) -> None:
-    now = source_hashes(policy.rule)
-    changed = [name for name, digest in seal.modules.items() if now.get(name) != digest]
+    changed = changed_modules(seal.modules)
     picks_now = _picks(policy, seal.rows)
     differing = int((picks_now != seal.picks).sum())
     picks = f"{differing} of {len(seal.picks)} checked picks have changed"

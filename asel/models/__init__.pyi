@@ -8,6 +8,7 @@ from ._resolve import labelled as labelled
 from ._resolve import resolve as resolve
 from ._resolve import standalone_names as standalone_names
 from ._resolve import suite_models as suite_models
+from ._sources import changed_modules as changed_modules
 from ._sources import name_hash as name_hash
 from ._suites import SUITES as SUITES
 from ._suites import WEKA_CLUSTERERS as WEKA_CLUSTERERS

@@ -1,10 +1,8 @@
 """What a model's results depend on, as far as its parameters and source files tell."""
 
 import os
-import sys
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
 import psutil
@@ -23,21 +21,12 @@ class Fingerprint:
     Attributes:
         definition: With another, it is another model.
         inputs: With others, it is the same model, which computes afresh.
-        surroundings: What the model may read. A change there costs its stored folds, and nothing else.
-        runs_users_code: If so, the model can read more than any hash covers.
-        unseen: Something that the model depends on, and that cannot be hashed.
+        is_complete: Whether they cover all that the model reads. They never do for the user's own code.
     """
 
     definition: dict[str, str]
-    inputs: dict[str, str] = field(default_factory=dict)
-    surroundings: dict[str, str] = field(default_factory=dict)
-    runs_users_code: bool = False
-    unseen: str | None = None
-
-
-def _could_be_names(texts: Iterable[str]) -> list[str]:
-    """Strings such as "/" and "_" are separators, though a folder and a variable have those names."""
-    return sorted(text for text in texts if any(map(str.isalnum, text)))
+    inputs: dict[str, str]
+    is_complete: bool
 
 
 def _file_hashes(texts: Iterable[str]) -> dict[str, str]:
@@ -54,91 +43,36 @@ def _option_texts(model: Selector) -> Iterator[str]:
                 yield from (word.strip("\"'") for word in str(value).split())
 
 
-def _variables(texts: Iterable[str]) -> dict[str, str]:
-    return {name: os.environ[name] for name in _could_be_names(texts) if name in os.environ}
-
-
-def _settings(reach: Reach) -> dict[str, str]:
-    """All that the user's modules and their classes hold now, which a script may have set."""
-    found = {}
-    for module in list(reach.sources.users):
-        namespace = getattr(sys.modules.get(module), "__dict__", {})
-        for name, value in list(namespace.items()):
-            if not name.startswith("__"):
-                what = f"the value of {module}.{name}"
-                found[what] = reach.hash(value, what)
-    return found | reach.values
-
-
-def _files_at(path: Path) -> list[Path]:
-    """The file, or those in the folder."""
-    with suppress(OSError, ValueError):
-        candidates = path.iterdir() if path.is_dir() else [path]
-        return [each for each in candidates if each.is_file()]
-    return []
-
-
-def _files_in_reach(modules: Iterable[Path], texts: Iterable[str]) -> set[Path]:
-    """The user's modules, those beside them, and what any string names from there or from the working folder."""
-    files = set(modules)
-    folders = {file.parent for file in files}
-    for folder in folders:
-        # A computed name can import any of these.
-        files.update(folder.glob("*.py"))
-    names = _could_be_names(texts)
-    for folder in {Path.cwd(), *folders}:
-        for name in names:
-            files.update(_files_at(folder / name))
-    return files
-
-
-def _last_change(file: Path) -> float:
-    """A copy or a move can keep a file's time of modification, but not that of its last change of status."""
-    try:
-        status = file.stat()
-    except OSError:
-        return 0.0
-    return max(status.st_mtime, status.st_ctime)
-
-
 def _process_start() -> float:
     return psutil.Process().create_time()
 
 
-def _changed_since_start(files: Iterable[Path]) -> Iterator[str]:
-    """This process may hold such a file's earlier content, as an imported module or in a cache."""
-    start = _process_start()
-    for file in sorted(files):
-        if _last_change(file) > start:
-            yield f"whether {file} was read before or after it last changed"
+def _changed_since_start(file: Path) -> bool:
+    """If so, this process may have imported what it held before. An installer can set st_mtime, but not st_ctime."""
+    try:
+        status = file.stat()
+    except OSError:
+        return False
+    return max(status.st_mtime, status.st_ctime) > _process_start()
 
 
 def fingerprint(given: object, model: Selector) -> Fingerprint:
     """`given` is the name or object from which `model` was resolved."""
     reach = Reach()
     sources = reach.sources
-    parameters = reach.hash(model, "its parameters")
-    definition = {"the parameters": parameters} | reach.code | sources.versions
-    inputs = reach.values | module_hashes(sources.users) | module_hashes(sources.installed) | sources.records
+    parameters = reach.hash(model)
+    definition = {"the parameters": parameters} | sources.versions
+    inputs = reach.code | module_hashes(sources.users | sources.installed) | sources.records
     inputs |= _file_hashes(_option_texts(model))
+    if sources.script:
+        inputs["the script"] = file_hash(sources.script)
     if isinstance(given, str):
         # A name leaves out the defaults, which the user's code may take from anywhere.
         definition["the parameters"] = name_hash(given)
         inputs["the defaults"] = parameters
 
-    runs_users_code = bool(reach.modules or sources.users)
-    unseen = [f"a file with the code of {module}" for module in sorted(reach.modules - sources.users.keys())]
-    if runs_users_code:
-        surroundings = _settings(reach)
-        texts = reach.texts | sources.texts
-        variables = _variables(texts)
-        inputs |= {f"the environment variable {name}": name_hash(value) for name, value in variables.items()}
-        files = _files_in_reach(sources.users.values(), [*texts, *variables.values()])
-        # The time tells of a change that was undone too, and costs nothing for a large file.
-        surroundings |= {f"the file {file}": repr(_last_change(file)) for file in files}
-    else:
-        files = set()
-        surroundings = _file_hashes(reach.texts)
-    unseen += reach.unseen
-    unseen += _changed_since_start([*files, *sources.installed.values()])
-    return Fingerprint(definition, inputs, surroundings, runs_users_code, next(iter(unseen), None))
+    if reach.code or sources.users:
+        return Fingerprint(definition, inputs, is_complete=False)
+    is_library_in_doubt = any(map(_changed_since_start, sources.installed.values()))
+    is_complete = reach.is_whole and not is_library_in_doubt
+    return Fingerprint(definition, inputs | _file_hashes(reach.texts), is_complete)

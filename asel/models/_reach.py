@@ -1,15 +1,15 @@
-"""The hash of an object, and the code and values that it leads to."""
+"""The hash of an object, and the code that it holds."""
 
 import inspect
 import os
-from collections.abc import Iterator
-from functools import cached_property, partial
-from types import BuiltinFunctionType, CodeType, FunctionType, ModuleType
+from contextlib import suppress
+from functools import partial
+from types import BuiltinFunctionType, FunctionType, ModuleType
 
 from joblib.hashing import NumpyHasher
 
 from asel.common import is_users_module
-from asel.models._sources import Sources, module_hashes, name_hash
+from asel.models._sources import Sources, module_hashes
 
 
 class _Hasher(NumpyHasher):
@@ -23,39 +23,28 @@ class _Hasher(NumpyHasher):
         super().save(self.reach.stand_in(value))
 
 
-def _names_in(code: CodeType) -> Iterator[str]:
-    yield from code.co_names
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield from _names_in(constant)
-
-
 class Reach:
     """Hashes objects, and notes what they hold on the way.
 
     Attributes:
         sources: The modules that they come from, and those that these import.
-        modules: The names of the user's modules that define a class or function among them.
-        code: A hash of the source text of each of the user's functions.
-        values: A hash of each value that those take from their module, their class or an outer function.
-        texts: Every string and path among all these.
-        unseen: What could not be hashed.
+        code: A hash of each of the user's classes and functions. It tells apart those of one file, or of none.
+        texts: Every string and path among them.
+        is_whole: False if something could not be hashed.
     """
 
     def __init__(self) -> None:
         self.sources = Sources()
-        self.modules: set[str] = set()
         self.code: dict[str, str] = {}
-        self.values: dict[str, str] = {}
         self.texts: set[str] = set()
-        self.unseen: list[str] = []
+        self.is_whole = True
         self._names: dict[type | FunctionType, str] = {}
 
-    def hash(self, value: object, what: str) -> str:
+    def hash(self, value: object) -> str:
         try:
             return _Hasher(self).hash(value)[:16]
         except Exception:
-            self.unseen.append(what)
+            self.is_whole = False
             return ""
 
     def stand_in(self, value: object) -> object:
@@ -69,90 +58,55 @@ class Reach:
             return self._visit(value)
         if isinstance(value, BuiltinFunctionType):
             self.sources.add(value.__module__ or "")
-        if isinstance(value, property):
-            return [value.fget, value.fset]
-        if isinstance(value, cached_property):
-            return [value.func]
-        if isinstance(value, staticmethod | classmethod):
-            return [value.__func__]
         # Caches and compilers wrap a function in an object that pickles as a mere name.
-        if (
-            callable(value)
-            and "__wrapped__" in getattr(value, "__dict__", ())
-            and not isinstance(value, partial)
-        ):
-            self._visit(type(value))
-            return [vars(value)["__wrapped__"]]
+        is_wrapper = callable(value) and "__wrapped__" in getattr(value, "__dict__", ())
+        if is_wrapper and not isinstance(value, partial):
+            return [type(value), vars(value)["__wrapped__"]]
         # joblib puts a set in order, but not a frozen one.
         if isinstance(value, frozenset):
             return set(value)
-        if value is os.environ:
-            return "the environment"
         return value
 
-    def _visit(self, value: type | FunctionType) -> str:
-        if value not in self._names:
-            self._names[value] = f"{value.__module__}.{value.__qualname__}"
-            if isinstance(value, type):
-                self._visit_class(value)
-            else:
-                self._names[value] += self._visit_function(value)
-        return self._names[value]
-
-    def _note_value(self, what: str, value: object) -> None:
-        # Noted first, since the value may lead back here. Added to, since lambdas share a name.
-        self.values.setdefault(what, "")
-        digest = self.hash(value, what)
-        self.values[what] += digest
-
-    def _is_users(self, module: str) -> bool:
+    def _visit(self, code: type | FunctionType) -> str:
+        if code in self._names:
+            return self._names[code]
+        # Noted first, since what it holds may lead back here.
+        self._names[code] = f"{code.__module__}.{code.__qualname__}"
+        module = _home_of(code)
         self.sources.add(module)
         if is_users_module(module):
-            self.modules.add(module)
-        return module in self.modules
+            digest = "".join(map(self.hash, _contents(code)))
+            # Added to, since lambdas share a name.
+            what = f"the code of {code.__qualname__}"
+            self.code[what] = self.hash([self.code.get(what), digest])
+        elif isinstance(code, FunctionType) and "<locals>" in code.__code__.co_qualname:
+            self._names[code] += self.hash(_contents(code))
+        return self._names[code]
 
-    def _visit_class(self, found: type) -> None:
-        if not self._is_users(found.__module__):
-            return
-        self._note_value(f"the bases of {found.__qualname__}", found.__bases__)
-        for name, value in list(vars(found).items()):
-            is_pythons_own = name.startswith("__") or name == "_abc_impl"
-            if inspect.isfunction(value) or not is_pythons_own:
-                self._note_value(f"the value of {found.__qualname__}.{name}", value)
 
-    def _visit_function(self, function: FunctionType) -> str:
-        """Returns a hash of what tells this function from others with the same code."""
-        name = function.__qualname__
-        module = function.__globals__.get("__name__") or "__main__"
-        captured = [cell.cell_contents for cell in function.__closure__ or ()]
-        if not self._is_users(module):
-            is_made_at_run_time = "<locals>" in function.__code__.co_qualname
-            return self.hash(captured, name) if is_made_at_run_time else ""
+def _home_of(code: type | FunctionType) -> str:
+    """A decorator's wrapper takes the `__module__` of what it wraps, but keeps its own globals."""
+    if isinstance(code, type):
+        return code.__module__
+    return code.__globals__.get("__name__") or "__main__"
 
-        self._note_source(function)
-        self._note_value(f"what {name} captures", [captured, vars(function)])
-        for used in _names_in(function.__code__):
-            what = f"the value of {module}.{used}"
-            if used in function.__globals__ and used != "__file__" and what not in self.values:
-                self._note_value(what, function.__globals__[used])
-            if module not in self.sources.users:
-                # No file tells what this function imports.
-                self.sources.add_if_users(used)
-        return self.hash([function.__defaults__, function.__kwdefaults__], f"the defaults of {name}")
 
-    def _note_source(self, function: FunctionType) -> None:
-        what = f"the source of {function.__qualname__}"
-        try:
-            text = inspect.getsource(function.__code__)
-        except Exception:
-            # There may be no file, or one that has since been edited beyond parsing.
-            self.unseen.append(what)
-        else:
-            self.code[what] = self.code.get(what, "") + name_hash(text)
+def _contents(code: type | FunctionType) -> list[object]:
+    """A class's bases and members, or a function's text and the values that it was made with."""
+    if isinstance(code, type):
+        members = vars(code).items()
+        own = [each for name, each in members if inspect.isfunction(each) or not name.startswith("_")]
+        return [code.__bases__, *own]
+    captured = [cell.cell_contents for cell in code.__closure__ or ()]
+    contents: list[object] = [code.__defaults__, code.__kwdefaults__, *captured]
+    # There may be no file, or one that has since been edited beyond parsing.
+    with suppress(Exception):
+        contents.append(inspect.getsource(code.__code__))
+    return contents
 
 
 def source_hashes(value: object) -> dict[str, str]:
-    """Of the user's files whose code an object can reach, by module."""
+    """Of the user's modules that an object's code comes from, and of those that they import."""
     reach = Reach()
-    reach.hash(value, "the object")
+    reach.hash(value)
     return module_hashes(reach.sources.users)

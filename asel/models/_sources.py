@@ -4,17 +4,19 @@ import ast
 import hashlib
 import importlib.util
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from functools import cache
 from importlib import metadata
 from importlib.machinery import ModuleSpec, PathFinder
 from pathlib import Path
+from types import FunctionType, ModuleType
 
-from asel.common import file_hash, is_installed
+from asel.common import file_hash, is_installed, is_users_module
 
 # Every run records the versions of these.
 _ALWAYS_RECORDED = ("asel", "numpy", "pandas", "scipy", "sklearn", "numba", "optuna")
+_MODULE = "the module "
 
 
 def _specs(name: str) -> Iterator[ModuleSpec]:
@@ -35,7 +37,7 @@ def _parsed(file: str) -> ast.Module:
     """Empty for a compiled module, or for one that could not be imported."""
     try:
         return ast.parse(Path(file).read_bytes())
-    except (SyntaxError, ValueError):
+    except (OSError, SyntaxError, ValueError):
         return ast.Module([], [])
 
 
@@ -51,10 +53,13 @@ def _imports(tree: ast.Module, package: str | None) -> Iterator[str]:
                 yield from (f"{module}.{alias.name}" for alias in node.names)
 
 
-def _texts(tree: ast.Module) -> Iterator[str]:
-    for node in ast.walk(tree):
-        if isinstance(node, ast.Constant) and isinstance(node.value, str):
-            yield node.value
+def _modules_of(values: Iterable[object]) -> Iterator[str]:
+    """A notebook has no file to tell what it imports, but holds the results."""
+    for value in values:
+        if isinstance(value, ModuleType):
+            yield value.__name__
+        elif isinstance(value, type | FunctionType):
+            yield value.__module__ or ""
 
 
 @cache
@@ -70,7 +75,7 @@ class Sources:
         installed: The same for the modules of libraries.
         versions: Those of the libraries.
         records: A hash of each library's list of files. One's own is often reinstalled under the same version.
-        texts: Every string in the user's files. Any of them may name a file or an environment variable.
+        script: The file of the running script, if that was added.
     """
 
     def __init__(self) -> None:
@@ -78,11 +83,15 @@ class Sources:
         self.installed: dict[str, Path] = {}
         self.versions: dict[str, str] = {}
         self.records: dict[str, str] = {}
-        self.texts: set[str] = set()
+        self.script: str | None = None
+        self._has_main = False
 
     def add(self, module: str) -> None:
         package = module.partition(".")[0]
-        if not package or package in _ALWAYS_RECORDED or package == "__main__":
+        if package == "__main__":
+            self._add_main()
+            return
+        if not package or package in _ALWAYS_RECORDED:
             return
         for spec in _specs(module):
             is_known = spec.name in self.users or spec.name in self.installed
@@ -94,16 +103,22 @@ class Sources:
                 self.installed[spec.name] = Path(spec.origin)
                 self._add_distributions(package)
 
-    def add_if_users(self, name: str) -> None:
-        """For a name that may be no module's at all."""
-        if any(spec.has_location and not is_installed(str(spec.origin)) for spec in _specs(name)):
-            self.add(name)
+    def _add_main(self) -> None:
+        if self._has_main:
+            return
+        self._has_main = True
+        namespace = vars(sys.modules["__main__"])
+        self.script = namespace.get("__file__")
+        if self.script:
+            imported = list(_imports(_parsed(self.script), namespace.get("__package__")))
+        else:
+            imported = list(_modules_of(list(namespace.values())))
+        for module in filter(is_users_module, imported):
+            self.add(module)
 
     def _add_users(self, name: str, file: str, package: str | None) -> None:
         self.users[name] = Path(file)
-        tree = _parsed(file)
-        self.texts.update(_texts(tree))
-        for imported in _imports(tree, package):
+        for imported in _imports(_parsed(file), package):
             self.add(imported)
 
     def _add_distributions(self, package: str) -> None:
@@ -119,4 +134,15 @@ def name_hash(name: str) -> str:
 
 def module_hashes(files: Mapping[str, Path]) -> dict[str, str]:
     """Saved selectors hold these keys and hashes, so neither may change."""
-    return {f"the module {name}": file_hash(file) for name, file in files.items()}
+    return {_MODULE + name: file_hash(file) for name, file in files.items()}
+
+
+def changed_modules(hashes: Mapping[str, str]) -> list[str]:
+    """The keys of earlier `module_hashes` whose modules are here, with another content."""
+    changed = []
+    for key, digest in hashes.items():
+        name = key.removeprefix(_MODULE)
+        files = [spec.origin for spec in _specs(name) if spec.name == name and spec.origin]
+        if files and file_hash(files[0]) != digest:
+            changed.append(key)
+    return changed

@@ -94,23 +94,29 @@ def test_adding_a_model_computes_only_it_and_keeps_the_others(small, tmp_path):
     )
 
 
+@pytest.mark.slow
 def test_killed_ten_times_it_ends_as_if_never_stopped(tmp_path):
-    folder, log, rng = random_scenario(tmp_path / "s", folds=30), tmp_path / "log", random.Random(0)
-    models = [slow(seconds=0.01, log=str(log)), "sklearn.ExtraTreeRegressor"]
+    folder, rng = random_scenario(tmp_path / "s", folds=30), random.Random(0)
+    models = ["sklearn.ExtraTreesRegressor(n_estimators=3)", "sklearn.ExtraTreeRegressor"]
     arguments = ["run", folder, *(f"-m{model}" for model in models), "--seeds", 2, "--out", tmp_path / "out"]
+
+    def stored():
+        return {(path, path.stat().st_mtime_ns) for path in tmp_path.glob("out/work/*.npz")}
+
+    finished = set()
     for _ in range(10):
-        before = len(fits(log))
         run = start_preloaded(*arguments)
-        wait_until(lambda before=before, run=run: len(fits(log)) > before + 2 or not run.is_alive())
+        wait_until(lambda run=run: len(stored()) > len(finished) + 2 or not run.is_alive())
         time.sleep(rng.uniform(0, 0.05))
         run.kill()
         run.join()
         assert run.exitcode in (0, -signal.SIGKILL)
+        finished.update(stored())
     run = start_preloaded(*arguments)
     run.join()
     assert run.exitcode == 0
-    # Each kill costs the fold in hand, and the one that is repeated to check the stored ones.
-    assert len(fits(log)) <= 60 + 2 * 10
+    # No finished fold was computed again.
+    assert finished and finished <= stored()
     asel.benchmark(folder, models, seeds=2, out=tmp_path / "whole")
     assert (tmp_path / "out/predictions.csv").read_bytes() == (
         tmp_path / "whole/predictions.csv"

@@ -115,12 +115,17 @@ def project(tmp_path, monkeypatch):
 @pytest.fixture
 def computed(monkeypatch):
     """The label of each fold or trial that is computed for a folder."""
-    labels, save = [], StoredWork.save
+    labels, create, save = [], StoredWork.__init__, StoredWork.save
+
+    def labelled(work, folder, experiment, label, *rest):
+        work.label = label
+        create(work, folder, experiment, label, *rest)
 
     def counting(work, piece, arrays):
-        labels.append(work._label)
+        labels.append(work.label)
         save(work, piece, arrays)
 
+    monkeypatch.setattr(StoredWork, "__init__", labelled)
     monkeypatch.setattr(StoredWork, "save", counting)
     return labels
 
@@ -154,18 +159,18 @@ def same(first, second):
 
 
 EDITS = {
-    "a constant": ("mine.Mine", "mine.py", "SIGN = 1", "SIGN = -1", "mine.SIGN"),
+    "a constant": ("mine.Mine", "mine.py", "SIGN = 1", "SIGN = -1", "the module mine"),
     "a method": ("mine.Mine", "mine.py", "return -self", "return self", "Mine.scores"),
     "a default": ("mine.Mine", "mine.py", "other=5", "other=-5", "Mine"),
-    "a cached function": ("mine.Mine", "mine.py", "return 2", "return -2", "cached"),
-    "a class attribute": ("mine.Mine", "mine.py", "factor = 3", "factor = -3", "Base.factor"),
+    "a cached function": ("mine.Mine", "mine.py", "return 2", "return -2", "the module mine"),
+    "a class attribute": ("mine.Mine", "mine.py", "factor = 3", "factor = -3", "the code of Base"),
     "a base class": ("mine.Mine", "mine.py", "return 4", "return -4", "Base.inherited"),
     "a helper module": ("mine.Mine", "helper.py", "6 *", "-6 *", "the module helper"),
-    "an imported function": ("mine.Mine", "helper.py", "return 7", "return -7", "direct"),
+    "an imported function": ("mine.Mine", "helper.py", "return 7", "return -7", "the module helper"),
     "a helper's helper": ("mine.Mine", "deep.py", "8", "-8", "deep"),
     "a late import": ("mine.Mine", "lazy.py", "9", "-9", "lazy"),
-    "an import by a computed name": ("mine.Dynamic", "dynamic.py", "9", "-9", "your own code"),
-    "a data file": ("mine.Mine", "data.txt", "1", "-1", "your own code"),
+    "an import by a computed name": ("mine.Dynamic", "dynamic.py", "9", "-9", ""),
+    "a data file": ("mine.Mine", "data.txt", "1", "-1", ""),
     "a transformer": ("in_pipeline", "mine.py", "X[:, [0]]", "X[:, [1]]", "Column.transform"),
     "a closure": ("with_lambda", "mine.py", "column = 0", "column = 1", "lambda"),
     "an object's parameter": ("as_object", "mine.py", "Mine(k=1)", "Mine(k=-1)", "the parameters"),
@@ -186,7 +191,7 @@ def test_edited_code_is_named_and_never_gives_the_old_number(model, file, old, n
             said = str(refusal)
             same(asel.read_results("out"), before)
             run(model, out="out", redo=before.table["model"][0])
-    assert named in said
+    assert named in said if named else not said
     same(asel.read_results("out"), fresh)
 
 
@@ -197,105 +202,56 @@ def test_another_environment_variable_gives_the_fresh_result(monkeypatch):
 
 
 @pytest.mark.parametrize("model", ["mine.Mine", "as_object"])
-def test_a_stopped_run_of_unchanged_code_repeats_one_fold_and_continues(model):
+def test_a_stopped_run_of_own_code_starts_again(model):
+    edit(Path("mine.py"), 'Path("data.txt")', 'Path("data.txt".upper())')
+    Path("DATA.TXT").write_text("1")
     stopped(model)
+    Path("DATA.TXT").write_text("-1")
     continued = run(model, out="out")
-    assert len(fits()) == 2 + 2
+    assert len(fits()) == 2 + 3
     same(continued, run(model))
 
 
-def test_a_stopped_search_of_unchanged_code_repeats_one_trial_and_continues(computed, monkeypatch):
-    def search(**options):
-        forget_modules()
-        return asel.tune("s", "mine.Mine", 2, space={"k": [1, -1]}, **options).results
-
-    with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
-        patch.setattr("asel.study._tune.cross_validate", lambda *_: 1 / 0)
-        search(out="out")
-    computed.clear()
-    same(search(out="out"), search())
-    assert len(computed) == 1
+@pytest.mark.parametrize("model", ["in_pipeline", "with_lambda", "presolve:mine.Mine"])
+def test_own_code_within_another_model_is_never_stored(model):
+    assert run(model, out="out").table["error"].isna().all()
+    assert not list(Path("out").glob("work/*"))
 
 
-def test_a_finished_run_of_own_code_is_computed_again():
-    run(out="out")
-    with pytest.warns(asel.AselWarning, match="it runs your own code"):
-        run(out="out")
-    assert len(fits()) == 3 + 3
+def test_the_trials_of_own_code_are_never_reused():
+    counts = []
+    for _ in range(2):
+        asel.tune("s", "mine.Mine", 2, space={"k": [1, -1]}, out="out")
+        counts.append(len(fits()))
+    assert counts[1] == 2 * counts[0] > 0
 
 
-# None of these changes a pick, so repeating a fold could not tell.
-WHILE_STOPPED = {
-    "the module": lambda patch: edit(Path("mine.py"), "SIGN = 1", "SIGN = 2"),
-    "a helper's helper": lambda patch: edit(Path("deep.py"), "8", "16"),
-    "a late import": lambda patch: edit(Path("lazy.py"), "9", "18"),
-    "a module beside it": lambda patch: edit(Path("dynamic.py"), "9", "18"),
-    "a data file": lambda patch: edit(Path("data.txt"), "1", "2"),
-    "a variable": lambda patch: patch.setenv("MINE_SIGN", "2"),
-}
-AFTER_IMPORT = {
-    "a module's value": lambda: setattr(sys.modules["mine"], "SIGN", 2),
-    "a helper's value": lambda: setattr(sys.modules["deep"], "VALUE", 16),
-    "a class's value": lambda: setattr(sys.modules["mine"].Base, "factor", 6),
-}
-
-
-@pytest.mark.parametrize("change", WHILE_STOPPED.values(), ids=WHILE_STOPPED)
-def test_a_change_while_a_run_is_stopped_costs_all_its_folds(change, monkeypatch):
-    stopped()
-    change(monkeypatch)
-    run(out="out")
-    assert len(fits()) == 2 + 3
-
-
-@pytest.mark.parametrize("change", AFTER_IMPORT.values(), ids=AFTER_IMPORT)
-def test_a_value_set_at_run_time_costs_all_folds(change):
-    stopped()
+@pytest.mark.parametrize("change", ["a constant", "a helper's helper", "a closure"])
+def test_edited_code_cannot_share_a_label_with_its_results_elsewhere(change):
+    model, file, old, new, named = EDITS[change]
+    random_scenario(Path("t"), count=45)
+    run(model, out="out")
+    edit(Path(file), old, new)
     forget_modules()
-    importlib.import_module("mine")
-    change()
-    asel.benchmark("s", "mine.Mine", out="out")
-    assert len(fits()) == 2 + 3
+    model = model if "." in model else getattr(importlib.import_module("mine"), model)()
+    with pytest.raises(asel.InputError, match=f"{named}.*Run those scenarios too"):
+        asel.benchmark("t", model, out="out")
 
 
-def test_the_folds_of_a_module_that_was_edited_after_its_import_are_not_kept():
-    importlib.import_module("mine")
-    # A file's time comes from a coarser clock.
-    time.sleep(0.05)
-    edit(Path("helper.py"), "import deep", "import deep  # Edited")
-    Path("st.op").touch()
-    with pytest.raises(KeyboardInterrupt):
-        asel.benchmark("s", "mine.Mine", out="out")
-    Path("st.op").unlink()
-    with pytest.warns(asel.AselWarning, match="helper.py was read before or after"):
-        run(out="out")
-    assert len(fits()) == 2 + 3
-
-
-@pytest.mark.parametrize("breaks", [False, True])
-def test_a_change_that_no_hash_covers_shows_in_the_repeated_fold(breaks):
-    edit(Path("mine.py"), 'Path("data.txt")', 'Path("data.txt".upper())')
-    Path("DATA.TXT").write_text("1")
-    stopped()
-    Path("DATA.TXT").write_text("no number" if breaks else "-1")
-    if breaks:
-        assert "fold 1: ValueError" in run(out="out").table["error"][0]
-        return
-    with pytest.warns(asel.AselWarning, match="did not come out the same"):
-        continued = run(out="out")
-    same(continued, run())
-
-
-def test_a_class_without_a_file_is_always_computed_afresh():
-    def typed():
+def test_a_class_in_a_script_is_known_by_that_file(monkeypatch):
+    def in_script():
         names = {"__name__": "__main__"}
-        exec(FILES["mine.py"], names)
+        exec(Path("mine.py").read_text(), names)
         return names["Mine"]()
 
-    stopped(typed())
-    with pytest.warns(asel.AselWarning, match="cannot see a file with the code of __main__"):
-        run(typed(), out="out")
-    assert len(fits()) == 2 + 3
+    monkeypatch.setattr(sys.modules["__main__"], "__file__", "mine.py", raising=False)
+    random_scenario(Path("t"), count=45)
+    for scenario in ("s", "t", "s"):
+        asel.benchmark(scenario, in_script(), out="out")
+    assert len(fits()) == 3 * 3
+    edit(Path("mine.py"), "SIGN = 1", "SIGN = -1")
+    with pytest.raises(asel.InputError, match="before the script changed"):
+        asel.benchmark("t", in_script(), out="out")
 
 
 def test_an_installed_model_is_kept_until_it_is_installed_again(computed, monkeypatch):
@@ -434,8 +390,7 @@ def test_one_changed_model_is_redone_and_the_others_are_kept(cli, computed):
     cli(*arguments)
     edit(Path("mine.py"), "return super()", "return -super()")
     forget_modules()
-    assert "--redo mine.Dynamic" in cli(*arguments).err
-    assert cli(*arguments, "--redo", "mine.Dynamic").status == 0
+    assert cli(*arguments).status == 0
     assert computed.count("py.regr.lm") == 3
     assert np.sign(asel.read_results("out").table["gap_closed"]).tolist() == [1, -1]
 
@@ -446,7 +401,7 @@ def test_an_interrupted_redo_leaves_the_old_results_marked_as_old(monkeypatch):
     with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
         patch.setattr("asel.study._benchmark.results_of", lambda *_: 1 / 0)
         run(out="out", redo="mine.Mine")
-    with pytest.raises(asel.InputError, match="a different model"):
+    with pytest.warns(asel.AselWarning, match="the module mine changed"):
         run(out="out")
 
 
