@@ -1,6 +1,7 @@
 """Another tool's decisions, from a table or from a submission to OASC."""
 
 import json
+import re
 from collections import Counter
 from collections.abc import Iterable
 from functools import partial
@@ -24,8 +25,10 @@ _PLAN_NAMES = {
     "presolvers": ("presolvers", "presolver"),
     "steps": ("steps", "step", "feature_steps", "feature_step"),
 }
-# A column with one of these in its name would change the price, so it cannot be passed over.
-_PLAN_WORDS = ("schedul", "presolv", "slot")
+# A column with such a name would change the price, so it cannot be passed over.
+_PLAN_NAME = re.compile(r"schedul|pre[^a-z]?(solv|run)|slot|featuresteps?|(?<![a-z])(plan|step)s?(?![a-z])")
+# Those of predictions.csv that name algorithms or steps, and decide nothing.
+_DESCRIBING_COLUMNS = ("ranking", "solved_by")
 _TEXT_COLUMNS = ("scenario", "model")
 _NUMBER_COLUMNS = ("repetition", "fold", "seed")
 
@@ -117,14 +120,38 @@ def _plan_columns(sheet: Sheet) -> dict[str, str]:
             raise InputError(f"{sheet.source}: the columns {listing(columns)} disagree. Keep one of them.")
         if columns:
             found[key] = columns[0]
-    known = {plain_name(name) for names in _PLAN_NAMES.values() for name in names}
-    for column in sheet.columns:
-        if plain_name(column) not in known and any(word in plain_name(column) for word in _PLAN_WORDS):
-            raise InputError(
-                f"{sheet.source}: the column {column!r} would not be priced. Call it schedule or presolvers, "
-                "or remove it."
-            )
     return found
+
+
+def _plan_cell(task: Task) -> re.Pattern[str]:
+    """Finds an algorithm with its time, a list within a list that starts with a name, or nothing but steps."""
+    algorithm = "|".join(map(re.escape, task.algorithms))
+    patterns = [
+        rf"""(?<![\w.])({algorithm})["']?\s*[\s,:=(]\s*(\d|\.\d|null|None|inf)""",
+        rf"""[\[(]\s*[\d.]+\s*,\s*["']({algorithm})["']""",
+        r"""^[\[(]\s*[\[({]+\s*["']""",
+    ]
+    steps = [name for name in task.step_table.rules.names if name not in task.algorithms]
+    if steps:
+        step = "|".join(map(re.escape, steps))
+        patterns.append(rf"^\W*(({step})\W+)*({step})\W*$")
+    return re.compile("|".join(patterns))
+
+
+def _refuse_unpriced_plans(sheet: Sheet, task: Task, id_column: str) -> None:
+    known = {name for names in _PLAN_NAMES.values() for name in names}
+    known.update(_TEXT_COLUMNS, _NUMBER_COLUMNS, _DESCRIBING_COLUMNS, [plain_name(id_column)])
+    plan_cell = _plan_cell(task)
+    for column in sheet.columns:
+        if plain_name(column) in known:
+            continue
+        # A name such as "cg 2" is no algorithm with its time.
+        texts = set(sheet.cells[column]) - {*task.algorithms, *task.instances}
+        if _PLAN_NAME.search(plain_name(column)) or any(map(plan_cell.search, texts)):
+            raise InputError(
+                f"{sheet.source}: the column {column!r} would not be priced. "
+                "Call it schedule, presolvers or steps, or remove it."
+            )
 
 
 def picks_table(sheet: Sheet, task: Task, name: str, id_column: str | None) -> pd.DataFrame:
@@ -134,7 +161,9 @@ def picks_table(sheet: Sheet, task: Task, name: str, id_column: str | None) -> p
         raise InputError(
             f"{sheet.source} needs a column called algorithm or schedule; it has {listing(sheet.columns)}."
         )
-    table = pd.DataFrame({"id": sheet.names(sheet.id_column(id_column, plan.values()))})
+    id_column = sheet.id_column(id_column, plan.values())
+    _refuse_unpriced_plans(sheet, task, id_column)
+    table = pd.DataFrame({"id": sheet.names(id_column)})
     for key, plan_column in plan.items():
         table[key] = sheet.names(plan_column)
     for key in (*_TEXT_COLUMNS, *_NUMBER_COLUMNS):
