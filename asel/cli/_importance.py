@@ -11,7 +11,7 @@ import asel
 from asel.cli import _options as shared
 from asel.cli._command import Decorator, Given, Group, command
 from asel.cli._printing import print_ranked, print_table
-from asel.common import InputError, check_writable, readable
+from asel.common import InputError, readable
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -41,7 +41,6 @@ def _check_plot(plot: Path | None, densities: bool = False) -> None:
     from asel.plots import figure_format
 
     figure_format(plot)
-    check_writable(plot)
 
 
 def _save_plot(plot: Path | None, table: "pd.DataFrame") -> None:

@@ -77,10 +77,8 @@ def _is_selector(path: Path) -> bool:
 
 def check_destination(path: Path) -> None:
     check_writable(path)
-    if path.is_file() and path.stat().st_size and path.suffix != ".asel" and not _is_selector(path):
-        raise InputError(
-            f"{path} exists and is no saved selector. Choose another name, such as {path.stem}.asel."
-        )
+    if path.is_file() and path.stat().st_size and not _is_selector(path):
+        raise InputError(f"{path} exists and is no saved selector. Choose another name, or delete it.")
 
 
 def write_selector(path: Path, saved: Saved) -> None:

@@ -14,7 +14,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, LogLocator, NullLocator
 from matplotlib.transforms import offset_copy
 
-from asel.common import InputError, replacing
+from asel.common import InputError, check_replaceable, replacing
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -23,6 +23,8 @@ LEADERS = (BLUE, "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#882255")
 # Inches: about a journal's column, and still legible on a phone.
 WIDTH = 4.2
 FORMATS = ("svg", "pdf", "png")
+# In a saved figure's metadata, which all three formats hold as plain text.
+_MARK = "Drawn by asel"
 
 _SETTINGS: Any = {
     "font.size": 9,
@@ -105,19 +107,23 @@ def labelled_rows(
     return ax, rows
 
 
-def rendered(figure: Any, kind: str) -> bytes:
+def rendered(figure: Any, kind: str, creator: str | None = None) -> bytes:
+    metadata = {"Date": None, "Creator": creator} if kind == "svg" else {"Creator": creator}
     stream = io.BytesIO()
     with matplotlib.rc_context(_SETTINGS):
-        figure.savefig(stream, format=kind, metadata={"svg": {"Date": None, "Creator": None}}.get(kind))
+        figure.savefig(stream, format=kind, metadata=metadata)
     return stream.getvalue()
 
 
 def figure_format(path: Path) -> str:
+    """The format in which a figure is saved there. Refuses a file that is no figure of asel's."""
     if (kind := path.suffix.lower().lstrip(".")) not in FORMATS:
         raise InputError(f"{path}: a figure's name must end in .svg, .pdf or .png.")
+    check_replaceable(path, _MARK.encode(), "a figure")
     return kind
 
 
 def save_figure(figure: Any, path: Path) -> None:
+    kind = figure_format(path)
     with replacing(path) as scratch:
-        scratch.write_bytes(rendered(figure, figure_format(path)))
+        scratch.write_bytes(rendered(figure, kind, _MARK))

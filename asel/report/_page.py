@@ -18,7 +18,7 @@ from asel.analysis import (
     main_table,
 )
 from asel.common import InputError, PathLike, check_choice, check_replaceable, write_text
-from asel.plots import FORMATS, OWN_AXES, critical_difference, save_figure
+from asel.plots import FORMATS, OWN_AXES, critical_difference, figure_format, save_figure
 from asel.report._blocks import Cell, FigureBlock, Section, TableBlock, Topic
 from asel.report._scenario import scenario_section
 from asel.report._tuning import tuning_section
@@ -96,11 +96,17 @@ def _page(results: Results, folder: Path | None, answer: str, sections: list[Sec
 
 
 def _save_figures(sections: Iterable[Section], folder: Path, kind: str) -> None:
+    files = {}
     for section in sections:
         # A scenario's name may hold anything, and must not lead out of the folder.
         stem = "".join(letter if letter.isalnum() else "-" for letter in section.title)
         for block in (block for topic in section.topics for block in topic.figures):
-            save_figure(block.ax.figure, folder / f"{stem}-{block.name}.{kind}")
+            files[folder / f"{stem}-{block.name}.{kind}"] = block.ax.figure
+    # A refusal comes before anything is written.
+    for path in files:
+        figure_format(path)
+    for path, figure in files.items():
+        save_figure(figure, path)
 
 
 def write_report(

@@ -4,8 +4,10 @@ import shutil
 from pathlib import Path
 
 import pytest
+from matplotlib.figure import Figure
 
 import asel
+from asel.plots import save_figure
 from tests.scenarios import edit, random_scenario
 
 
@@ -83,3 +85,35 @@ def test_a_moved_scenario_is_found_by_its_hash():
     first = asel.benchmark("s", "py.regr.lm", out="out")
     shutil.move("s", "out/s")
     assert asel.run_study("out/study.toml").predictions.equals(first.predictions)
+
+
+@pytest.mark.parametrize("kind", ["svg", "pdf", "png"])
+def test_a_figure_replaces_only_a_figure_of_asels(kind):
+    path = Path(f"figure.{kind}")
+    for _ in range(2):
+        save_figure(Figure(), path)
+    Figure().savefig(path)
+    mine = path.read_bytes()
+    with pytest.raises(asel.InputError, match="is not a figure of asel's"):
+        save_figure(Figure(), path)
+    assert path.read_bytes() == mine
+
+
+def test_commands_keep_a_users_figure(cli):
+    asel.benchmark("s", "sbs-cv", out="out")
+    assert cli("report", "out", "--figures", "figures").status == 0
+    mine = min(Path("figures").iterdir())
+    mine.write_text("mine")
+    assert "is not a figure" in cli("report", "out", "--figures", "figures").err
+    assert "is not a figure" in cli("importance", "features", "s", "--plot", mine).err
+    assert mine.read_text() == "mine"
+
+
+def test_a_selector_replaces_only_a_selector():
+    selector = asel.fit("s", "sbs-cv")
+    for _ in range(2):
+        selector.save("s.asel")
+    Path("notes.asel").write_text("mine")
+    with pytest.raises(asel.InputError, match="is no saved selector"):
+        selector.save("notes.asel")
+    assert Path("notes.asel").read_text() == "mine"
