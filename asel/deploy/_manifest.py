@@ -27,11 +27,13 @@ class Seal:
         modules: A hash of each of the user's modules.
         rows: The features of some training rows.
         picks: The selector's picks for those.
+        schedules: What runs on those, as slots for each core. Earlier files have none.
     """
 
     modules: dict[str, str]
     rows: list[list[float]]
     picks: list[int]
+    schedules: list[Json] | None = None
 
 
 @dataclass(frozen=True)

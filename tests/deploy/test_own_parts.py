@@ -50,3 +50,21 @@ def test_code_that_now_picks_otherwise_is_refused(saved):
     edit(Path("centres.py"), "return -np", "return np")
     with pytest.raises(asel.InputError, match="checked picks have changed"):
         asel.load("s.asel", trust=True)
+
+
+SCHEDULES = """
+    def schedules(self, features, seconds_left):
+        return [[("a", left / 3), ("b", None)] for left in seconds_left]
+
+    def scores("""
+
+
+@pytest.mark.parametrize(("old", "new"), [("left / 3", "left / 4"), ('("b", None)', '("c", None)')])
+def test_code_that_now_schedules_otherwise_is_refused(saved, small, old, new):
+    edit(Path("centres.py"), "\n    def scores(", SCHEDULES)
+    asel.fit(small, "centres.NearestCentre").save("s.asel")
+    assert asel.load("s.asel").origin["storage"] == "arrays"
+    forget()
+    edit(Path("centres.py"), old, new)
+    with pytest.raises(asel.InputError, match="60 of 60 checked schedules have changed"):
+        asel.load("s.asel", trust=True)
