@@ -1,11 +1,12 @@
 """What every fitted model must be able to answer."""
 
 import inspect
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Protocol
 
 import numpy as np
 
+from asel.common import FitError
 from asel.runtime._parts import part
 from asel.runtime._schedules import GivenSchedule
 
@@ -35,6 +36,26 @@ class Rule(Protocol):
         return None
 
 
+def _takes_time_second(schedules: Callable[..., object]) -> bool:
+    """Whether the parameter after the features is for the time that is left. Refuses where that is unclear."""
+    parameters = list(inspect.signature(schedules).parameters.values())
+    positional = [each for each in parameters if each.kind not in (each.KEYWORD_ONLY, each.VAR_KEYWORD)]
+    unclear = [each for each in positional[:2] if each.kind == each.VAR_POSITIONAL]
+    if not unclear:
+        if len(positional) < 2:
+            return False
+        second = positional[1]
+        if second.name == "seconds_left" or second.default is None or second.default is second.empty:
+            return True
+        if isinstance(second.default, bool | str):
+            return False
+        unclear = [second]
+    raise FitError(
+        f"it is unclear whether `{unclear[0]}` of schedules takes the time that is left. "
+        "Write schedules(self, features, seconds_left), and put any options of your own after a *"
+    )
+
+
 @part("adapted")
 class Adapted(Rule):
     """A user's object as a rule. Its `schedules`, if that is to be asked, may leave out `seconds_left`."""
@@ -49,8 +70,11 @@ class Adapted(Rule):
         if not self.has_schedules:
             return None
         ask = self.methods.schedules  # type: ignore[attr-defined]
-        if "seconds_left" in inspect.signature(ask).parameters:
+        named = inspect.signature(ask).parameters.get("seconds_left")
+        if named and named.kind != named.POSITIONAL_ONLY:
             return ask(features, seconds_left=seconds_left)
+        if _takes_time_second(ask):
+            return ask(features, seconds_left)
         return ask(features)
 
 

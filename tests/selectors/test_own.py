@@ -1,6 +1,7 @@
 """What a selector of the user's own can see and do."""
 
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -8,7 +9,9 @@ import pytest
 from sklearn.linear_model import Ridge
 
 import asel
+from asel.common import FitError
 from asel.learners import LinearRegressor
+from asel.runtime import as_rule
 from asel.runtime._scaling import Column
 from asel.selectors import Parallel, Presolve, Regression
 from asel.selectors._ensemble import Vote
@@ -162,3 +165,29 @@ def test_picks_and_schedules_keep_their_plan_when_they_are_joined(small):
     ]
     expected = asel.benchmark(scenario, model).predictions["par10"]
     assert asel.score(scenario, pd.concat(by_fold)).predictions["par10"].equals(expected)
+
+
+def asked_with(schedules):
+    """What the method returns when 7 seconds are left."""
+    return as_rule(SimpleNamespace(schedules=schedules)).schedules(np.zeros((1, 1)), 7)
+
+
+@pytest.mark.parametrize(
+    ("schedules", "expected"),
+    [
+        (lambda f, left=None: left, 7),
+        (lambda f, left: left, 7),
+        (lambda f, seconds_left=5, /: seconds_left, 7),
+        (lambda f, k=2, seconds_left=None: (k, seconds_left), (2, 7)),
+        (lambda f, verbose=False: verbose, False),
+        (lambda f, *, k=2: k, 2),
+    ],
+)
+def test_schedules_get_the_time_that_is_left_under_any_name(schedules, expected):
+    assert asked_with(schedules) == expected
+
+
+@pytest.mark.parametrize("schedules", [lambda f, k=2: k, lambda *given: given, lambda f, *rest: rest])
+def test_a_parameter_that_may_or_may_not_be_the_time_is_refused(schedules):
+    with pytest.raises(FitError, match="unclear whether"):
+        asked_with(schedules)
