@@ -48,15 +48,18 @@ class _StoredForm(NamedTuple):
     content: Json
     arrays: dict[str, np.ndarray]
     needs_users_code: bool
+    why_pickled: str = ""
 
 
 def _stored_form(policy: Policy) -> _StoredForm:
     """The fitted state if it is plain, else what is needed to refit, else a pickle."""
     without_training = Policy(**{each.name: getattr(policy, each.name) for each in fields(Policy)})
-    with suppress(NotPlainError):
+    try:
         writer = Writer()
         content = writer.write(without_training)
         return _StoredForm(Storage.ARRAYS, content, writer.arrays, bool(writer.modules))
+    except NotPlainError as error:
+        why_pickled = str(error)
 
     import cloudpickle
 
@@ -68,7 +71,7 @@ def _stored_form(policy: Policy) -> _StoredForm:
         return _StoredForm(Storage.REFIT, content, writer.arrays, False)
 
     pickled = np.frombuffer(cloudpickle.dumps(without_training), dtype=np.uint8)
-    return _StoredForm(Storage.PICKLE, {"array": "pickle"}, {"pickle": pickled}, True)
+    return _StoredForm(Storage.PICKLE, {"array": "pickle"}, {"pickle": pickled}, True, why_pickled)
 
 
 def _is_selector(path: Path) -> bool:
@@ -87,7 +90,8 @@ def write_selector(path: Path, saved: Saved) -> None:
     manifest = Manifest(form.storage, saved.origin, form.content, saved.provides)
     if form.storage == Storage.PICKLE:
         warn(
-            f"{saved.origin['model']} can be saved only as a pickle, so loading it takes {Option('trust', True)}."
+            f"{saved.origin['model']} can be saved only as a pickle, so loading it takes {Option('trust', True)}. "
+            f"Its {form.why_pickled}."
         )
     if form.needs_users_code:
         from asel.deploy._seal import seal_of

@@ -26,6 +26,12 @@ class UnknownPartError(Exception):
     """A file names a part that is not defined."""
 
 
+def _not_plain(path: str, what: str) -> NotPlainError:
+    # The user never sees the adapter around a rule, which holds it as `methods`.
+    field = path.replace("/rule/methods", "/rule").lstrip("/").replace("/", ".")
+    return NotPlainError(f"{field} is {what}, which is neither plain data nor a part")
+
+
 class Writer:
     """Collects the arrays under the names of the fields that lead to them, such as rule/learners/0/values."""
 
@@ -41,12 +47,7 @@ class Writer:
         if value is None or isinstance(value, bool | int | float | str):
             return value
         if isinstance(value, np.ndarray):
-            if value.dtype == object:
-                if not all(isinstance(item, str) for item in value):
-                    raise NotPlainError("an array of objects")
-                return {"texts": value.tolist()}
-            self.arrays[path.lstrip("/")] = value
-            return {"array": path.lstrip("/")}
+            return self._write_array(value, path)
         if type(value) in (list, tuple):
             items = [self.write(item, f"{path}/{position}") for position, item in enumerate(value)]
             return items if type(value) is list else {"tuple": items}
@@ -60,6 +61,17 @@ class Writer:
             return {"part": self._names[type(value)], "fields": self.write_fields(state, path)}
         return self.write_other(value, path)
 
+    def _write_array(self, array: np.ndarray, path: str) -> Json:
+        # A subclass would come back as a bare array, without its mask or its own arithmetic.
+        if type(array) not in (np.ndarray, np.memmap):
+            raise _not_plain(path, f"of the type {type(array).__name__}")
+        if array.dtype.hasobject:
+            if not all(isinstance(item, str) for item in array.flat):
+                raise _not_plain(path, "an array of objects")
+            return {"texts": array.tolist()}
+        self.arrays[path.lstrip("/")] = array
+        return {"array": path.lstrip("/")}
+
     def write_fields(self, state: Mapping[str, Json], path: str) -> dict[str, Json]:
         return {name: self.write(item, f"{path}/{name}") for name, item in state.items()}
 
@@ -67,7 +79,7 @@ class Writer:
         # A user's subclass of a learner may decide in a way that the saved form does not hold.
         if is_asels(type(value)) and hasattr(value, "saved_form"):
             return self.write(value.saved_form(), path)
-        raise NotPlainError(type(value).__name__)
+        raise _not_plain(path, f"of the type {type(value).__name__}")
 
 
 class Reader:

@@ -68,3 +68,10 @@ def test_code_that_now_schedules_otherwise_is_refused(saved, small, old, new):
     edit(Path("centres.py"), old, new)
     with pytest.raises(asel.InputError, match="60 of 60 checked schedules have changed"):
         asel.load("s.asel", trust=True)
+
+
+def test_a_masked_array_keeps_its_mask_and_is_named_as_the_cause_of_the_pickle(saved, small):
+    edit(Path("centres.py"), "Centres(points)", "Centres(np.ma.masked_equal(points, points[0, 0]))")
+    with pytest.warns(asel.AselWarning, match=r"Its rule\.points is of the type MaskedArray"):
+        asel.fit(small, "centres.NearestCentre").save("s.asel")
+    assert asel.load("s.asel", trust=True).policy.rule.points.mask[0, 0]
