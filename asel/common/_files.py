@@ -46,9 +46,11 @@ def reading(path: Path, limit: str = "bytes") -> Iterator[None]:
 
 
 def _opened(path: Path, encoding: str, errors: str = "strict") -> TextIO:
-    from xopen import xopen
-
+    if path.suffix.lower() not in _COMPRESSED:
+        return path.open(encoding=encoding, errors=errors)
     if path.suffix.lower() != ".zip":
+        from xopen import xopen
+
         return cast(TextIO, xopen(path, encoding=encoding, errors=errors, threads=0))
     archive = zipfile.ZipFile(path)
     members = [
