@@ -11,6 +11,7 @@ from scipy import sparse
 from scipy.optimize import Bounds, LinearConstraint, milp
 
 from asel.common import FitError
+from asel.selectors.literature._aspeed_quiet import without_stdout
 
 NO_SLICE = -1.0
 _UNSOLVED = -1
@@ -89,13 +90,14 @@ def best_slices(times: np.ndarray, cutoff: float, cores: int, most_candidates: i
     costs = np.concatenate([np.zeros(slice_variables), -counts])
     # Within half an instance of the bound, no schedule solves more.
     gap = 0.5 / len(times)
-    found = milp(
-        costs,
-        integrality=np.arange(len(costs)) < slice_variables,
-        bounds=Bounds(0, 1),
-        constraints=_constraints(candidates, solves, cutoff, cores),
-        options={"node_limit": nodes, "mip_rel_gap": gap},
-    )
+    with without_stdout():
+        found = milp(
+            costs,
+            integrality=np.arange(len(costs)) < slice_variables,
+            bounds=Bounds(0, 1),
+            constraints=_constraints(candidates, solves, cutoff, cores),
+            options={"node_limit": nodes, "mip_rel_gap": gap},
+        )
     if found.x is None:
         raise FitError(f"no schedule was found within {nodes} nodes: {found.message}")
 
