@@ -1,6 +1,5 @@
 import io
 import json
-import os
 import subprocess
 import sys
 from pathlib import Path
@@ -8,15 +7,10 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
+from tests.helpers.programs import python
 from tests.scenarios import random_scenario
 
 COLUMNS = ["scenario", "model", "success", "par10", "mcp", "performance", "gap_closed", "seconds", "error"]
-
-
-def python(*arguments, **environment):
-    return subprocess.run(
-        [sys.executable, *map(str, arguments)], capture_output=True, text=True, env=os.environ | environment
-    )
 
 
 def test_formats_and_files_agree(cli, small, tmp_path):

@@ -71,6 +71,7 @@ def test_a_bad_option_is_refused(small, call, message):
         call(small)
 
 
+@pytest.mark.slow
 def test_mypy_flags_a_misspelt_option(tmp_path):
     (tmp_path / "script.py").write_text(
         "import asel\nasel.benchmark('s', seed=1)\nasel.benchmark('s', sead=1)\n"
