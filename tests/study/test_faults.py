@@ -178,7 +178,7 @@ def test_java_out_of_memory_says_what_to_do(small, monkeypatch):
 
 
 def test_a_full_disk_is_a_clear_error_and_the_run_continues_later(cli, small, tmp_path, monkeypatch):
-    arguments = ["run", small, "-m", slow(log=str(tmp_path / "log")), "--out", tmp_path / "out"]
+    arguments = ["run", small, "-m", "py.regr.lm", "--out", tmp_path / "out"]
     save = StoredWork.save
 
     def full(descriptor):
@@ -188,9 +188,10 @@ def test_a_full_disk_is_a_clear_error_and_the_run_continues_later(cli, small, tm
         patch.setattr(StoredWork, "save", lambda *given: (save(*given), patch.setattr(os, "fsync", full)))
         run = cli(*arguments)
     assert (run.status, "No space left" in run.err) == (2, True)
+    (first,) = tmp_path.glob("out/work/*.npz")
+    written = first.stat().st_mtime_ns
     assert cli(*arguments).status == 0
-    # The second fold was lost, and the first is repeated as a check.
-    assert len(fits(tmp_path / "log")) == 3 + 2
+    assert (first.stat().st_mtime_ns, len(list(tmp_path.glob("out/work/*.npz")))) == (written, 3)
 
 
 @pytest.mark.weka
