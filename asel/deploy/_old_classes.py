@@ -111,7 +111,8 @@ def _policy_2(state: State) -> Policy:
 
 def _task_2(state: State) -> Task:
     given = state["preparation"]
-    same = {each.name: state[each.name] for each in fields(Task)}
+    # A field that format 2 lacks keeps its default.
+    same = {each.name: state[each.name] for each in fields(Task) if each.name in state}
     same["runs"] = _limited(state["runs"], state["objective"].cutoff)
     same["preparation"] = Preparation(given.all_features, given.impute, given.weights, given.steps_given)
     return switched_off(Task(**same), given.switched_off, given.as_llama)
