@@ -186,7 +186,7 @@ def _check_programs(file: TomlFile, name: str, commands: Iterable[Command]) -> N
 def _algorithms(file: TomlFile) -> tuple[dict[str, Command], dict[str, str]]:
     """Each algorithm's command, and the solver that it belongs to."""
     commands: dict[str, Command] = {}
-    solver_of = {}
+    solver_of: dict[str, str] = {}
     for solver, entries in file.content.get("solvers", {}).items():
         command = _command(file, solver, entries, False)
         own = {solver: command}
