@@ -164,6 +164,9 @@ class Auto(Wrapper):
         feature_cost = selecting.policy.training.charge.seconds.mean()
         if hedges and feature_cost <= CHEAP_FEATURES * task.objective.limit:
             return selecting.policy
+        # The leader had the longest attempts, so estimates flatter it and cannot show that it will do alone.
+        if task.estimates is not None:
+            return selecting.policy
         if featureless.clearly_beats(selecting):
             return featureless.policy
         return selecting.policy
