@@ -31,11 +31,12 @@ def experiment_of(folder, **options):
     return make_experiment(asel.read_scenario(folder), Settings(**options))
 
 
-def generate(folder, count):
-    """Writes a scenario with 100 features and 20 algorithms, whose runtimes hang on five of the features."""
+def generate(folder, count, algorithms=20):
+    """Writes a scenario with 100 features, whose runtimes hang on five of the features."""
     rng = np.random.default_rng(0)
     features = rng.normal(size=(count, 100)).round(5)
-    exponents = 3 + features[:, :5] @ rng.normal(size=(5, 20)) + rng.normal(size=(count, 20)) / 2
+    exponents = 3 + features[:, :5] @ rng.normal(size=(5, algorithms))
+    exponents += rng.normal(size=(count, algorithms)) / 2
     runtimes = np.minimum(np.exp(exponents).round(3), 100)
     asel.import_scenario(runtimes, features, cutoff=100, out=folder)
 
