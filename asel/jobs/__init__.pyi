@@ -5,7 +5,6 @@ from ._process import CrashError as CrashError
 from ._process import Server as Server
 from ._process import users_environment as users_environment
 from ._progress import progress_bar as progress_bar
-from ._store import AskAgain as AskAgain
 from ._store import resumed as resumed
 from ._worker import Executor as Executor
 from ._worker import Job as Job
