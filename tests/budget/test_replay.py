@@ -39,7 +39,10 @@ def test_the_attempts_add_up_to_the_budget_at_most_and_give_the_scenario(whole, 
     recorded = attempts.merge(whole.runs, on=["instance_id", "algorithm"])
     full_time = recorded["value"].where(recorded["runstatus"] == "ok", 100)
     np.testing.assert_allclose(recorded["seconds"], np.minimum(full_time, recorded["limit"]))
-    assert (recorded["status"] == recorded["runstatus"].astype(object).where(full_time <= recorded["limit"], "capped")).all()
+    assert (
+        recorded["status"]
+        == recorded["runstatus"].astype(object).where(full_time <= recorded["limit"], "capped")
+    ).all()
 
     last = attempts.groupby(["instance_id", "algorithm"]).last()
     runs = partial.runs.set_index(["instance_id", "algorithm"])
