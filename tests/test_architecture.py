@@ -14,6 +14,7 @@ STAGES = [
         "tuning",
         "models",
         "deploy",
+        "extractors",
         "solvers",
         "llama",
         "study",

@@ -1,0 +1,2 @@
+from ._builtins import BUILTINS as BUILTINS
+from ._builtins import Builtin as Builtin
