@@ -126,6 +126,8 @@ class ScenarioData:
     understood: pd.Series | None = None
     # Where reading upgraded an older folder: the data's hash now, and the one by which study files know it.
     earlier_hash: tuple[str, str] | None = None
+    # The CPU seconds that one call of `asel solve` takes beside its solvers and steps.
+    overhead: float = 0.0
 
     @property
     def steps(self) -> tuple[str, ...]:
@@ -161,6 +163,8 @@ class ScenarioData:
                 digest.update(np.sort(pd.util.hash_pandas_object(table).to_numpy()).tobytes())
         for split in self.splits:
             digest.update(split.test.astype(np.int64).tobytes())
+        if self.overhead:
+            digest.update(repr(float(self.overhead)).encode())
         found = digest.hexdigest()[:16]
         if self.earlier_hash and found == self.earlier_hash[0]:
             return self.earlier_hash[1]

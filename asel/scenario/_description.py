@@ -6,7 +6,7 @@ from pathlib import Path
 
 from asel.common import InputError, check_limit, unknown
 from asel.scenario._data import FeatureSteps, Measure, Step
-from asel.scenario._fields import NEEDS_ALL, Field, read_fields
+from asel.scenario._fields import NEEDS_ALL, OVERHEAD, Field, read_fields
 from asel.scenario._problems import NEVER, RUNTIME, FatalProblem, Problems
 
 _TRUTH = {
@@ -31,6 +31,7 @@ class Description:
     steps: FeatureSteps
     algorithm_steps: FeatureSteps
     algorithms: tuple[str, ...]
+    overhead: float
 
 
 def _measures(path: Path, fields: Field, problems: Problems) -> tuple[Measure, ...]:
@@ -62,19 +63,20 @@ def _measures(path: Path, fields: Field, problems: Problems) -> tuple[Measure, .
     return tuple(measures)
 
 
-def _cutoff(path: Path, given: Field, problems: Problems) -> float | None:
+def _seconds(path: Path, fields: Field, key: str, problems: Problems) -> float | None:
+    """None where there is no such time."""
+    given = fields[key]
     if not given.values:
         return None
     text = ",".join(given.values)
     try:
-        cutoff = float(text)
+        seconds = float(text)
     except ValueError:
-        cutoff = math.nan
-    if not cutoff >= 0:
-        problems.add(
-            path, given.line, f"algorithm_cutoff_time is {text!r}; expected a number or '?'.", RUNTIME
-        )
-    return cutoff if 0 < cutoff < math.inf else None
+        seconds = math.nan
+    # Only a cutoff can be infinite.
+    if not seconds >= 0 or (seconds == math.inf and key == OVERHEAD):
+        problems.add(path, given.line, f"{key} is {text!r}; expected a number or '?'.", RUNTIME)
+    return seconds if 0 < seconds < math.inf else None
 
 
 def _steps(path: Path, given: Field, default: tuple[str, ...], old: bool, problems: Problems) -> FeatureSteps:
@@ -108,8 +110,9 @@ def read_description(path: Path, problems: Problems) -> Description:
             problems.add(path, default.line, f"in default_steps: {unknown('step', name, steps.names)}")
     listed = fields["algorithms_deterministic"].values + fields["algorithms_stochastic"].values
     measures = _measures(path, fields, problems)
-    cutoff = _cutoff(path, fields["algorithm_cutoff_time"], problems)
+    cutoff = _seconds(path, fields, "algorithm_cutoff_time", problems)
     if measures[0].is_runtime and fields["algorithm_cutoff_time"].line is None:
         problems.add(path, None, "algorithm_cutoff_time is missing, so there is no PAR10.", NEVER)
     algorithms = tuple(fields["metainfo_algorithms"].children) or listed
-    return Description(path, fields, measures, cutoff, steps, algorithm_steps, algorithms)
+    overhead = _seconds(path, fields, OVERHEAD, problems) or 0.0
+    return Description(path, fields, measures, cutoff, steps, algorithm_steps, algorithms, overhead)

@@ -124,3 +124,5 @@ def read_fields(path: Path) -> tuple[Field, bool]:
 
 # asel's own key, which keeps the rule of the old format that a feature needs every step that lists it.
 NEEDS_ALL = "features_need_all_steps"
+# asel's own key for `Scenario.overhead`.
+OVERHEAD = "selector_overhead_time"

@@ -99,6 +99,8 @@ def merged(first: AnyScenario, second: ScenarioData, missing_runs: str = "error"
             splits=_merged_splits(first, second, instances),
             problems=tuple(dict.fromkeys(first.problems + second.problems)),
             understood=None,
+            # Two measurements never agree, and the lower one may only mean that nobody measured.
+            overhead=max(first.overhead, second.overhead),
         )
     except InputError as error:
         raise InputError(f"{first.name} and {second.name} cannot be merged. {error}") from None

@@ -198,6 +198,7 @@ def load_folder(path: Path) -> tuple[Scenario | None, Problems]:
         algorithms=algorithms,
         measures=measures,
         cutoff=description.cutoff,
+        overhead=description.overhead,
         runs=recorded,
         features=features,
         step_rules=steps,

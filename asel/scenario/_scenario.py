@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from asel.common import PathLike, check_choice, listing
+from asel.common import PathLike, check_choice, check_number, listing
 from asel.scenario._data import ScenarioData
 from asel.scenario._merge import check_costs_cover, merged
 from asel.scenario._partial import UNMEASURED
@@ -23,6 +23,9 @@ class Scenario(ScenarioData):
 
     In a partial scenario (`is_partial`), some runs have the status capped or unmeasured and no values, and the
     column limit has the seconds that each run was allowed.
+
+    `overhead` is the CPU seconds that one call of `asel solve` takes beside its solvers and steps. `collect` measures
+    it, and a benchmark charges it.
     """
 
     def subset(
@@ -51,10 +54,24 @@ class Scenario(ScenarioData):
             subset = subset if given is None else change(subset, given)
         return replace(subset, runs=subset.settled(subset.runs))
 
+    def with_overhead(self, seconds: float) -> "Scenario":
+        """The scenario with another cost for each call of `asel solve`.
+
+        Args:
+            seconds: CPU seconds. Give 0 if one process will serve many instances.
+
+        Example:
+            >>> asel.read_scenario("sparse-solvers").with_overhead(0.1).overhead
+            0.1
+        """
+        check_number("overhead", seconds, 0)
+        return replace(self, overhead=float(seconds))
+
     def merge(self, other: "Scenario", *, missing_runs: str = "error") -> "Scenario":
         """This scenario with another's instances, algorithms or features. What both hold must agree.
 
         Where one knows more of a run, it wins: a measured run over a capped one, and a higher limit over a lower.
+        The higher `overhead` stays.
 
         Args:
             other: A scenario with the same measures and cutoff.
