@@ -10,12 +10,14 @@ import json
 import os
 import pickle
 import queue
+import signal
 import subprocess
 import sys
 import tempfile
 import threading
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from functools import partial
 from typing import IO, Any, NamedTuple
 
@@ -40,6 +42,19 @@ def users_environment() -> dict[str, str]:
     earlier = json.loads(os.environ.get(_REPLACED, "{}"))
     environment = {**os.environ, **earlier, _REPLACED: None}
     return {name: value for name, value in environment.items() if value is not None}
+
+
+@contextmanager
+def _holding_back_stop_requests() -> Iterator[None]:
+    """SIGUSR1 would end a child that has no handler yet. One that starts within this gets it only once it serves."""
+    if sys.platform == "win32":
+        yield
+        return
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGUSR1])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 class _Answer(NamedTuple):
@@ -78,7 +93,8 @@ class Server:
 
         if can_fork():
             self._prepare()
-            self._child = forked(partial(serve, self._module), self._log, self._variables())
+            with _holding_back_stop_requests():
+                self._child = forked(partial(serve, self._module), self._log, self._variables())
 
     def _start(self) -> Child:
         environment = {**os.environ, **self._variables()}
@@ -102,7 +118,8 @@ class Server:
         with self._lock:
             if not self.running:
                 self.close()
-                self._child = self._start()
+                with _holding_back_stop_requests():
+                    self._child = self._start()
             try:
                 answer = self._exchange(request, timeout)
             except BaseException:
@@ -155,6 +172,13 @@ class Server:
         child = self._own_child()
         return child is not None and child.is_running()
 
+    def ask_to_stop(self) -> None:
+        """Send the child SIGUSR1, from any thread. Only a call that is listening for it takes notice."""
+        child = self._own_child()
+        if child and child.status is None:
+            with suppress(ProcessLookupError):
+                os.kill(child.pid, signal.SIGUSR1)
+
     def kill(self) -> None:
         """End the child from any thread. A call in progress fails."""
         child = self._own_child()
@@ -182,6 +206,10 @@ def _read_requests(source: IO[bytes], requests: queue.SimpleQueue[bytes]) -> Non
 
 
 def serve(module: str) -> None:
+    if sys.platform != "win32":
+        # A handler, since the programs that this process starts would inherit SIG_IGN.
+        signal.signal(signal.SIGUSR1, lambda *_: None)
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGUSR1])
     source = os.fdopen(os.dup(0), "rb")
     replies = os.fdopen(os.dup(1), "wb")
     # Whatever Java, R or a learner reads or prints must stay out of the pipes.

@@ -1,5 +1,6 @@
 """Where runs are made: in workers, under the guards, and into the log."""
 
+import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
@@ -14,13 +15,15 @@ from asel.solvers._pieces import Piece
 from asel.solvers._portfolio import Portfolio
 from asel.solvers._run import Run, run_command
 
-# A piece, and the CPU seconds that it may take.
+# A piece, and the CPU seconds that it may take if it is a solver's.
 Request = tuple[Piece, float]
 
 
 def execution_for(portfolio: Portfolio, jobs: int, scheduler: Scheduler) -> Execution:
     # With a timeout, even one job gets a worker process, which is what outlives asel long enough to end its command.
-    execution = Execution(jobs, scheduler, timeout=min(2 * portfolio.limits.wall + 600, 9e8))
+    execution = Execution(
+        jobs, scheduler, timeout=min(2 * (portfolio.limits.wall + portfolio.limits.grace) + 600, 9e8)
+    )
     cores = joblib.cpu_count()
     if jobs > cores and scheduler is None:
         warn(f"{cores} commands run at once, not {jobs}, since sharing a core would change their times.")
@@ -46,7 +49,7 @@ class Bench:
         self.portfolio, self.pieces, self.log = portfolio, pieces, log
         self._executor = executor
         stored = self.known(pieces)
-        self._files = FileGuard(portfolio)
+        self._files = FileGuard(portfolio, pieces)
         self._cpus = CpuGuard(portfolio, stored.values())
         self._patience = Patience(portfolio, log, stored)
 
@@ -66,22 +69,34 @@ class Bench:
                 runs[piece] = run
         return runs
 
-    def _job(self, piece: Piece, limit: float) -> Job:
+    def _job(self, piece: Piece, limit: float, longest_grace: float) -> Job:
         portfolio = self.portfolio
         # The wall limit stays whole, so that a run which it stops is the timeout that it would be at the cutoff.
-        limits = portfolio.limits._replace(cpu=limit)
+        limits = portfolio.limits._replace(cpu=limit, grace=min(portfolio.limits.grace, longest_grace))
+        if piece.is_step:
+            limits = portfolio.step_limits(piece.name)
         instance = str(portfolio.folder / piece.instance)
         return Job(run_command, (portfolio.command(*piece.owner), instance, piece.repetition, limits))
 
-    def measure(self, requests: Iterable[Request]) -> Iterator[tuple[Piece, Run]]:
+    def _as_logged(self, piece: Piece, run: Run, limit: float) -> Run:
+        limits = self.portfolio.limits
+        if piece.is_step:
+            # A step's wall limit follows from the portfolio's, and it is that one which the log compares.
+            wall = run.wall and limits.wall
+            return replace(run, limit=self.portfolio.step_seconds[piece.name], wall=wall)
+        if run.status == "timeout" and run.wall is None and limit < limits.cpu:
+            return replace(run, limit=limit, status=CAPPED, output="")
+        return replace(run, limit=limit)
+
+    def measure(
+        self, requests: Iterable[Request], longest_grace: float = math.inf
+    ) -> Iterator[tuple[Piece, Run]]:
         """Yields the runs as they end. A request is taken only shortly before it starts."""
-        work = ((request, self._job(*request)) for request in requests)
+        work = ((request, self._job(*request, longest_grace)) for request in requests)
         for (piece, limit), reply in self._executor(work):
             if reply.error:
                 raise InputError(f"{piece.name} could not be run on {piece.instance}: {reply.error}")
-            run = replace(reply.value, limit=limit)
-            if run.status == "timeout" and run.wall is None and limit < self.portfolio.limits.cpu:
-                run = replace(run, status=CAPPED, output="")
+            run = self._as_logged(piece, reply.value, limit)
             self.log.save(piece, run)
             self._files.check(piece, self.log)
             self._cpus.check(piece, run, self.log)

@@ -64,7 +64,8 @@ def _write(folder: Path, bench: Bench, record: Collection) -> None:
     has_result = any(run.has_result for run in made)
     # A small budget may end before any run does.
     may_yet_solve = scenario.is_partial and {run.status for run in made} != {"crash"}
-    if not scenario.features.shape[1] or not (has_result or may_yet_solve):
+    lacks_features = portfolio.steps and not scenario.features.shape[1]
+    if lacks_features or not (has_result or may_yet_solve):
         raise InputError(
             f"No step gave a feature, or no solver solved an instance. {folder / 'failures.csv'} says why."
         )
@@ -82,8 +83,9 @@ def _spend(folder: Path, bench: Bench, record: Collection, budget: float, seed: 
     steps = [piece for piece in bench.pieces if piece.is_step]
     bench.complete(steps)
     step_runs = bench.known(steps)
-    measured = scenario_of(folder.name, bench.portfolio, step_runs, record.folds)
-    if not measured.features.shape[1]:
+    unmeasured = dict.fromkeys(bench.pieces) if not steps else {}
+    measured = scenario_of(folder.name, bench.portfolio, unmeasured | step_runs, record.folds)
+    if steps and not measured.features.shape[1]:
         return record
     if bench.log.spent > budget:
         warn(
@@ -178,10 +180,6 @@ def collect(
 
     assert not isinstance(portfolio, Scenario)
     plan, folder = read_portfolio(portfolio), Path(out)
-    if not plan.steps:
-        raise InputError(
-            f'{portfolio} has no feature step. Add a table such as [features.cnf], with builtin = "cnf".'
-        )
     seconds = None if allowed is None else _live_seconds(plan, allowed)
     _collect(plan, folder, execution_for(plan, jobs, scheduler), seconds, seed)
     scenario = read_scenario(folder)

@@ -7,12 +7,9 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import replace
 
-from asel.common import InputError, TomlFile, check_limit, unknown
-from asel.solvers._run import OWN_PLACEHOLDERS, Command
+from asel.common import InputError, TomlFile, check_limit
+from asel.solvers._command import OWN_PLACEHOLDERS, PLACEHOLDER_NAME, Command
 
-_OPTION_NAME = r"[A-Za-z_][\w-]*"
-# After a dollar sign, braces are a shell's.
-_PLACEHOLDER = re.compile(rf"(?<!\$)\{{({_OPTION_NAME})\}}")
 # Any other value is quoted in an algorithm's name, so that the name splits in only one way.
 _PLAIN_VALUE = re.compile(r"[\w.,:=+/-]+")
 
@@ -35,22 +32,17 @@ def _texts(option: str, values: object) -> list[str]:
 
 
 def _check_name(option: str, command: Command) -> None:
-    if not re.fullmatch(_OPTION_NAME, option):
+    if not re.fullmatch(PLACEHOLDER_NAME, option):
         raise InputError(f"an option's name is a letter, and then letters, digits, _ or -; got {option!r}.")
     if option in OWN_PLACEHOLDERS:
         raise InputError(f"asel fills in {{{option}}} itself, so the option needs another name.")
-    if not any(f"{{{option}}}" in word for word in command.words):
+    if option not in command.placeholders:
         raise InputError(f"the option {option} is not used. Put {{{option}}} into the command.")
 
 
 def read_grid(file: TomlFile, solver: str, command: Command, options: Mapping[str, object]) -> Grid:
     if not options:
         raise file.error("options", 'options is empty. Write it as { method = ["a", "b"] }.', solver)
-    known = [*options, *OWN_PLACEHOLDERS]
-    for word in command.words:
-        for placeholder in _PLACEHOLDER.findall(word):
-            if placeholder not in known:
-                raise file.error("command", str(unknown("option", placeholder, known)), solver)
     grid = {}
     for option, values in options.items():
         try:

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from asel.common import InputError, listing
 from asel.solvers._log import Log
-from asel.solvers._pieces import Piece, named_files
+from asel.solvers._pieces import Piece, companions, named_files
 from asel.solvers._portfolio import Portfolio
-from asel.solvers._run import Command, Run
+from asel.solvers._run import Run
 
 # A name, and whether it is a step's.
 _Owner = tuple[str, bool]
@@ -68,23 +68,30 @@ class Patience:
 class FileGuard:
     """A run is stored under the files that its command names, so they must stay as they were."""
 
-    def __init__(self, portfolio: Portfolio) -> None:
+    def __init__(self, portfolio: Portfolio, pieces: Iterable[Piece]) -> None:
         self._portfolio = portfolio
-        commands = [*portfolio.solvers.values(), *portfolio.steps.values()]
-        self._before = {command: self._stamps(command) for command in commands}
+        self._before: dict[tuple[_Owner, str], set[tuple[Path, int]]] = {}
+        for piece in pieces:
+            if self._place(piece) not in self._before:
+                self._before[self._place(piece)] = self._stamps(piece)
 
-    @staticmethod
-    def _stamps(command: Command) -> set[tuple[Path, int]]:
-        return {(path, path.stat().st_mtime_ns) for path in named_files(command)}
+    def _place(self, piece: Piece) -> tuple[_Owner, str]:
+        """The pieces at one place name the same files."""
+        has_companions = self._portfolio.command(*piece.owner).placeholders & {"dir", "stem"}
+        return piece.owner, piece.instance if has_companions else ""
+
+    def _stamps(self, piece: Piece) -> set[tuple[Path, int]]:
+        command = self._portfolio.command(*piece.owner)
+        paths = named_files(command) + companions(self._portfolio, command, piece.instance)
+        return {(path, path.stat().st_mtime_ns) for path in paths}
 
     def check(self, piece: Piece, log: Log) -> None:
-        command = self._portfolio.command(*piece.owner)
-        changed = {path for path, _ in self._stamps(command) ^ self._before[command]}
+        changed = {path for path, _ in self._stamps(piece) ^ self._before[self._place(piece)]}
         if changed:
             log.forget(piece)
             raise InputError(
                 f"{listing(sorted(changed))} changed while {piece.name} was measured. If you edited it, run the same "
-                "command again. If the solver writes it, name /dev/null in its place."
+                "command again. If the solver writes it, name {output} in its place."
             )
 
 

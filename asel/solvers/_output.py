@@ -23,9 +23,11 @@ class Output:
             Path(spool).write_bytes(b"")
 
     def _search(self, lines: bytes) -> None:
-        text = lines.decode(errors="replace").replace("\r\n", "\n")
+        text = lines.decode(errors="replace").replace("\r\n", "\n").replace("\r", "\n")
+        if not text:
+            return
         for key, pattern in self._patterns.items():
-            for match in pattern.finditer(text):
+            for match in pattern.finditer(text.removesuffix("\n")):
                 self.found[key] = match[min(1, pattern.groups)] or ""
 
     def add(self, chunk: bytes) -> None:
@@ -34,9 +36,15 @@ class Output:
                 copy.write(chunk)
         self.end = (self.end + chunk)[-self._kept :]
         if self._patterns:
-            lines, _, rest = (self._unfinished + chunk).rpartition(b"\n")
-            self._unfinished = rest[:_LONGEST_LINE]
-            self._search(lines)
+            text = self._unfinished + chunk
+            line_end = max(text.rfind(b"\n"), text.rfind(b"\r"))
+            self._unfinished = text[line_end + 1 :][:_LONGEST_LINE]
+            self._search(text[: line_end + 1])
+
+    def add_file(self, path: Path) -> None:
+        with path.open("rb") as stream:
+            while chunk := stream.read(_LONGEST_LINE):
+                self.add(chunk)
 
     def finish(self) -> None:
         """The last line needs no line end, unless the command was stopped in the middle of it."""

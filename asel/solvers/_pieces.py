@@ -4,13 +4,13 @@ import hashlib
 import os
 from collections.abc import Callable, Sequence
 from functools import cache
-from importlib import metadata
 from pathlib import Path
 from typing import NamedTuple
 
 from asel.common import InputError, file_hash
-from asel.solvers._portfolio import Portfolio, program_of
-from asel.solvers._run import Command
+from asel.solvers._command import Command
+from asel.solvers._entries import program_of
+from asel.solvers._portfolio import Portfolio
 
 
 class Piece(NamedTuple):
@@ -34,6 +34,8 @@ def _hash(*parts: object) -> str:
 
 def named_files(command: Command) -> list[Path]:
     """Its program, and every word that names a file, such as a script."""
+    if command.function:
+        return []
     files = [Path(command.folder, word.rpartition("=")[2]) for word in command.words_with_options[1:]]
     if command.words[0] != "{python}":
         files.append(Path(program_of(command) or ""))
@@ -41,36 +43,67 @@ def named_files(command: Command) -> list[Path]:
     return [path for path in files if os.path.isfile(path)]  # noqa: PTH113
 
 
+def content_hash(path: Path) -> str:
+    """Of a file, or of all that a folder holds. Empty for what cannot be read."""
+    if not path.is_dir():
+        return file_hash(path)
+    files = sorted(each for each in path.rglob("*") if each.is_file())
+    return _hash([(each.relative_to(path).as_posix(), file_hash(each)) for each in files])
+
+
+def companions(portfolio: Portfolio, command: Command, instance: str) -> list[Path]:
+    """What the command names beside the instance.
+
+    The instance's own folder stands for the files in it that have another ending, since the rest are other instances.
+    """
+    path = portfolio.folder / instance
+    found = []
+    for named in command.companions(str(path)):
+        if path.parent.resolve().is_relative_to(named.resolve()):
+            found += [each for each in named.iterdir() if each.is_file() and each.suffix != path.suffix]
+        else:
+            found.append(named)
+    return sorted(set(found) - {path, portfolio.file.path.absolute()})
+
+
 def _identity(command: Command, hash_of: Callable[[Path], str], *others: object) -> str:
     hashes = [hash_of(path) for path in named_files(command)]
-    if any("import gbdc" in word for word in command.words):
-        hashes.append(metadata.version("gbdc"))
+    if command.prepare:
+        # What is not installed is found out before any run.
+        command.prepare()
+    if command.version:
+        hashes.append(command.version())
+    if "cutoff" in command.placeholders:
+        hashes.append(f"whole cutoff: {command.whole_cutoff}")
     return _hash(command.words_with_options, command.ok, command.answer, command.quality, hashes, *others)
 
 
-def _identities(portfolio: Portfolio) -> dict[tuple[str, bool], str]:
+def _identities(portfolio: Portfolio, hash_of: Callable[[Path], str]) -> dict[tuple[str, bool], str]:
     limits = (portfolio.limits.cpu, portfolio.limits.memory)
-    # All combinations of a solver share its program, which may be large.
-    hash_of = cache(file_hash)
     identities = {
         (name, False): _identity(command, hash_of, limits) for name, command in portfolio.solvers.items()
     }
     for name, required in portfolio.requires.items():
         earlier = [identities[other, True] for other in required]
-        identities[name, True] = _identity(portfolio.steps[name], hash_of, limits, earlier)
+        own_limits = (portfolio.step_seconds[name], portfolio.limits.memory)
+        identities[name, True] = _identity(portfolio.steps[name], hash_of, own_limits, earlier)
     return identities
 
 
 def pieces_of(portfolio: Portfolio, instances: Sequence[str]) -> list[Piece]:
     """Shuffled, so that a slow spell of the machine falls on all solvers alike."""
-    identities = _identities(portfolio)
+    # Many runs share a program or a model, which may be large.
+    hash_of = cache(content_hash)
+    identities = _identities(portfolio, hash_of)
     pieces = []
     for instance in instances:
-        content = file_hash(portfolio.folder / instance)
+        content = hash_of(portfolio.folder / instance)
         if not content:
             raise InputError(f"{portfolio.folder / instance} cannot be read.")
         for (name, is_step), identity in identities.items():
+            beside = map(hash_of, companions(portfolio, portfolio.command(name, is_step), instance))
+            inputs = " ".join([content, *beside])
             for repetition in range(1, 1 + (1 if is_step else portfolio.repetitions)):
-                key = _hash(name, is_step, identity, instance, content, repetition)
+                key = _hash(name, is_step, identity, instance, inputs, repetition)
                 pieces.append(Piece(name, is_step, instance, repetition, key))
     return sorted(pieces, key=lambda piece: _hash(piece.owner, piece.instance, piece.repetition))

@@ -2,25 +2,23 @@
 
 import glob
 import graphlib
-import importlib.util
 import os
 import re
-import shlex
-import shutil
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from asel.common import InputError, MissingBackendError, PathLike, TomlFile, check_limit, listing, unknown
-from asel.solvers._grid import combinations, read_grid
-from asel.solvers._run import Command
+from asel.common import InputError, PathLike, TomlFile, check_limit, listing, unknown
+from asel.solvers._command import Command
+from asel.solvers._entries import read_algorithms, read_steps
 from asel.solvers._tree import Limits
 
 _KEYS = {
     "instances": str | list,
     "cutoff": int | float,
     "wall": int | float,
+    "grace": int | float,
     "memory": str,
     "repetitions": int,
     "patience": int,
@@ -29,14 +27,13 @@ _KEYS = {
     "solvers": dict,
     "features": dict,
 }
-_SOLVER_KEYS = {"command": str, "ok": list, "answer": str, "quality": str, "options": dict}
-_STEP_KEYS = {"command": str, "builtin": str, "requires": list, "ok": list}
 _UNITS = {"kb": 1e3, "mb": 1e6, "gb": 1e9, "tb": 1e12, "kib": 2**10, "mib": 2**20, "gib": 2**30, "tib": 2**40}
-# gbdc's own timing is no feature of the instance.
-_CNF_FEATURES = (
-    "import gbdc, json, sys; found = gbdc.extract_base_features(sys.argv[1]); "
-    "print(json.dumps({name: value for name, value in found.items() if 'runtime' not in name}))"
-)
+_DEFAULT_STEPS = {"text": {"builtin": "text"}}
+# A step may take this share of the cutoff. Under a short cutoff that would not start an interpreter, so there it may
+# take these seconds, as long as they leave the solvers half.
+_STEP_SHARE, _STEP_SECONDS = 0.1, 2.0
+# Enough to write a solution. Where runtimes are measured, nothing after the limit is of use, and the default is 0.
+_GRACE_FOR_A_QUALITY = 1.0
 
 
 def check_utf8(names: Iterable[str]) -> None:
@@ -65,6 +62,7 @@ class Portfolio:
     solver_of: dict[str, str]
     steps: dict[str, Command]
     requires: dict[str, tuple[str, ...]]
+    step_seconds: dict[str, float]
     repetitions: int
     patience: int
     maximize: bool
@@ -98,9 +96,14 @@ class Portfolio:
     def command(self, name: str, is_step: bool) -> Command:
         return (self.steps if is_step else self.solvers)[name]
 
+    def step_limits(self, name: str) -> Limits:
+        return self.limits.shortened(self.step_seconds[name])._replace(grace=0.0)
+
     def files_matching(self, pattern: str) -> set[str]:
+        """Folders are instances only for a pattern that matches no file, such as one that ends in a slash."""
         matches = glob.glob(pattern, root_dir=self.folder, recursive=True)  # noqa: PTH207
         files = {Path(match).as_posix() for match in matches if (self.folder / match).is_file()}
+        files = files or {Path(match).as_posix() for match in matches if (self.folder / match).is_dir()}
         if not files:
             raise InputError(f"the pattern {pattern} matches no file in {self.folder}.")
         return files
@@ -124,84 +127,6 @@ class Portfolio:
         return sorted(found)
 
 
-def program_of(command: Command) -> str | None:
-    name = command.filled("instance", 0)[0]
-    return shutil.which(str(Path(command.folder, name)) if os.sep in name else name)
-
-
-def _words(file: TomlFile, name: str, entries: Mapping[str, Any]) -> list[str]:
-    if ("command" in entries) == ("builtin" in entries):
-        raise file.error(name, f"{name} needs a command, or as a feature step either a command or a builtin.")
-    if "builtin" in entries:
-        if entries["builtin"] != "cnf":
-            raise file.error("builtin", str(unknown("builtin", entries["builtin"], ["cnf"])), name)
-        if importlib.util.find_spec("gbdc") is None:
-            raise MissingBackendError(
-                "CNF features need gbdc. Install it with `pip install gbdc` (asel's extra `sat`)."
-            )
-        return ["{python}", "-P", "-c", _CNF_FEATURES, "{instance}"]
-    try:
-        words = shlex.split(entries["command"])
-    except ValueError as error:
-        raise file.error(
-            "command", f"the command of {name} cannot be split into words: {error}.", name
-        ) from None
-    if not any("{instance}" in word for word in words[1:]):
-        raise file.error("command", f"the command of {name} needs a program, and then {{instance}}.", name)
-    for word in words:
-        if word in ("|", "<", ">", ">>", "2>&1", "&&", ";"):
-            raise file.error(
-                "command",
-                f"no shell runs the command of {name}, so {word} would be an argument. Use a script.",
-                name,
-            )
-    return words
-
-
-def _command(file: TomlFile, name: str, entries: Any, is_step: bool) -> Command:
-    if not isinstance(entries, dict):
-        raise file.error(name, f"{name} must be a table with a command.")
-    file.check_keys(entries, _STEP_KEYS if is_step else _SOLVER_KEYS, name)
-    ok = entries.get("ok", [0])
-    if not ok or not all(type(code) is int for code in ok):
-        raise file.error("ok", "ok must list exit codes, such as [10, 20].", name)
-    for key in entries.keys() & {"answer", "quality"}:
-        try:
-            re.compile(entries[key])
-        except re.error as error:
-            raise file.error(key, f"{key} is no regular expression: {error}.", name) from None
-    words, folder = tuple(_words(file, name, entries)), str(file.path.absolute().parent)
-    return Command(words, folder, is_step, tuple(ok), entries.get("answer"), entries.get("quality"))
-
-
-def _check_programs(file: TomlFile, name: str, commands: Iterable[Command]) -> None:
-    by_program = {command.words_with_options[0]: command for command in commands}
-    for program, command in by_program.items():
-        if program_of(command) is None:
-            raise file.error(
-                "command", f"the program {program} of {name} is not found, or is not executable.", name
-            )
-
-
-def _algorithms(file: TomlFile) -> tuple[dict[str, Command], dict[str, str]]:
-    """Each algorithm's command, and the solver that it belongs to."""
-    commands: dict[str, Command] = {}
-    solver_of: dict[str, str] = {}
-    for solver, entries in file.content.get("solvers", {}).items():
-        command = _command(file, solver, entries, False)
-        own = {solver: command}
-        if "options" in entries:
-            grid = read_grid(file, solver, command, entries["options"])
-            own = combinations(file, solver, command, grid, len(commands))
-        _check_programs(file, solver, own.values())
-        if taken := own.keys() & commands.keys():
-            raise file.error(solver, f"two algorithms have the name {listing(sorted(taken))}.")
-        commands |= own
-        solver_of |= dict.fromkeys(own, solver)
-        check_limit("algorithms", len(commands), file.path)
-    return commands, solver_of
-
-
 def _positive(file: TomlFile, key: str, default: float | None = None) -> Any:
     value = file.content.get(key, default)
     if value is None or isinstance(value, bool) or not 0 < value < 1e9:
@@ -209,10 +134,27 @@ def _positive(file: TomlFile, key: str, default: float | None = None) -> Any:
     return value
 
 
-def _limits(file: TomlFile) -> Limits:
+def _not_negative(file: TomlFile, key: str, default: float) -> float:
+    value = file.content.get(key, default)
+    if isinstance(value, bool) or not 0 <= value < 1e9:
+        raise file.error(key, f"{key} must be a number, 0 or more.")
+    return float(value)
+
+
+def _step_seconds(file: TomlFile, name: str, entries: Mapping[str, Any], cutoff: float) -> float:
+    default = max(_STEP_SHARE * cutoff, min(_STEP_SECONDS, cutoff / 2))
+    seconds = entries.get("limit", default)
+    if isinstance(seconds, bool) or not 0 < seconds <= cutoff:
+        raise file.error("limit", f"the limit of {name} must be above 0, and at most the cutoff.", name)
+    return float(seconds)
+
+
+def _limits(file: TomlFile, has_quality: bool) -> Limits:
     cutoff = float(_positive(file, "cutoff"))
     # On a busy machine, wall time can be six times CPU time.
-    limits = Limits(cutoff, float(_positive(file, "wall", 10 * cutoff + 2)))
+    wall = float(_positive(file, "wall", 10 * cutoff + 2))
+    grace = _not_negative(file, "grace", _GRACE_FOR_A_QUALITY if has_quality else 0)
+    limits = Limits(cutoff, wall, grace=grace)
     if "memory" not in file.content:
         return limits
     size = re.fullmatch(r"\s*(\d+\.?\d*)\s*([kmgt]i?)b?\s*", file.content["memory"].lower())
@@ -239,22 +181,23 @@ def read_portfolio(path: PathLike) -> Portfolio:
     file = TomlFile(Path(path))
     content = file.content
     file.check_keys(content, _KEYS)
-    solvers, solver_of = _algorithms(file)
-    steps = {name: _command(file, name, each, True) for name, each in content.get("features", {}).items()}
-    for name, step in steps.items():
-        _check_programs(file, name, [step])
+    solvers, solver_of = read_algorithms(file)
+    step_tables = content.get("features", _DEFAULT_STEPS)
+    steps = read_steps(file, step_tables)
     if not solvers:
         raise InputError(f"{path} has no solver. Add a table such as [solvers.minisat], with a command.")
     if len({bool(command.quality) for command in solvers.values()}) > 1:
         raise file.error("quality", "either every solver has a quality, or none has.")
-    requires = _requirements(file, content.get("features", {}))
+    requires = _requirements(file, step_tables)
+    limits = _limits(file, any(command.quality for command in solvers.values()))
     portfolio = Portfolio(
         file=file,
-        limits=_limits(file),
+        limits=limits,
         solvers=solvers,
         solver_of=solver_of,
         steps={name: steps[name] for name in requires},
         requires=requires,
+        step_seconds={name: _step_seconds(file, name, step_tables[name], limits.cpu) for name in steps},
         repetitions=_positive(file, "repetitions", 1),
         patience=_positive(file, "patience", 5),
         maximize=content.get("maximize", False),

@@ -18,6 +18,8 @@ from asel.solvers._table import RunTable
 _SHORTEST_LIMIT = 0.05
 # A run is stopped a little after its limit, and that is paid for too. This much is kept in reserve for each.
 _LEAST_RESERVE = 0.1
+# A budget buys runtimes, to which grace adds nothing. It is cut to this, which lets a solver tidy up within the reserve.
+_LONGEST_GRACE = 0.03
 # If a run goes further, as one with many threads may, the reserve becomes this many times that.
 _RESERVE_FACTOR = 2
 
@@ -79,7 +81,7 @@ class Spending:
                 if not bench.is_dropped(piece):
                     yield piece, limit
 
-        for piece, run in bench.measure(requests()):
+        for piece, run in bench.measure(requests(), _LONGEST_GRACE):
             self._reserve = max(self._reserve, _reserve_after(run))
             with self._timed():
                 table.record([(piece, run)])

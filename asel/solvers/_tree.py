@@ -1,49 +1,68 @@
 """One command under limits that hold for all its processes together.
 
-This runs in a child of asel's that has no other children. On Linux it adopts the command's orphans, so that nothing
-escapes the sums or the end. If asel dies, that child ends them all.
+This runs in the watcher, a child of asel's that has no other children. On Linux it adopts the command's orphans, so
+that nothing escapes the sums or the end. If asel dies, the watcher ends them all.
 """
 
 import ctypes
 import math
 import os
 import select
-import subprocess
+import signal
 import sys
+import threading
 import time
-from collections.abc import Sequence
-from contextlib import suppress
-from typing import Any, NamedTuple
+from contextlib import ExitStack, suppress
+from typing import NamedTuple
 
 import psutil
 
-from asel.jobs import users_environment
+from asel.solvers._launch import Launch
 from asel.solvers._output import Output
 
 _SET_CHILD_SUBREAPER = 36
 _SHORTEST_WAIT, _LONGEST_WAIT = 0.005, 0.05
 # By SIGTERM, directly or as a shell reports it.
-_TERMINATED, _GRACE = (-15, 143), 0.3
+_TERMINATED = (-15, 143)
+# A batch system that cancels a job ends the watcher within this time of the solver.
+_CANCELLING_SECONDS = 0.3
+# A solver's own clock starts later than the watcher's. One that knows its limit has this share of the grace to keep it.
+_SHARE_TO_STOP_ITSELF = 0.5
+
+_is_asked_to_stop = False
 
 
 class Limits(NamedTuple):
+    """`grace` is the seconds between SIGTERM and SIGKILL, on the clock or of CPU, whichever pass first."""
+
     cpu: float
     wall: float
     memory: float = math.inf
+    grace: float = 0.0
+
+    def shortened(self, cpu: float) -> "Limits":
+        """With fewer CPU seconds, and as much less time on the clock. That keeps 2 seconds, for a slow start."""
+        return self._replace(cpu=cpu, wall=max(self.wall * cpu / self.cpu, min(self.wall, 2)))
 
 
 class Ending(NamedTuple):
-    """`exceeded` is "cpu", "wall" or "memory", if the command was stopped."""
+    """`exceeded` is "cpu", "wall" or "memory" if the command passed that limit, and "request" after SIGUSR1."""
 
     code: int
     seconds: float
     exceeded: str | None
+    elapsed: float
+
+
+def _descendants() -> list[psutil.Process]:
+    return psutil.Process().children(recursive=True)
 
 
 class _Tree:
-    def __init__(self, process: subprocess.Popen[bytes]) -> None:
-        self._process = process
+    def __init__(self, root: int) -> None:
+        self._root = root
         self._reaped_seconds = 0.0
+        self.code: int | None = None
         self.seconds = 0.0
         self.memory = 0
 
@@ -57,15 +76,15 @@ class _Tree:
             if pid:
                 self._reaped_seconds += usage.ru_utime + usage.ru_stime
                 self.seconds = max(self.seconds, self._reaped_seconds)
-            if pid == self._process.pid:
-                self._process.returncode = os.waitstatus_to_exitcode(status)
+            if pid == self._root:
+                self.code = os.waitstatus_to_exitcode(status)
             if wait or not pid:
                 return True
 
     def measure(self) -> None:
         """Parents come first, so a child that is reaped meanwhile is missed for now, and never counted twice."""
         seconds, self.memory = self._reaped_seconds, 0
-        for process in psutil.Process().children(recursive=True):
+        for process in _descendants():
             with suppress(psutil.Error):
                 seconds += sum(process.cpu_times()[:4])
                 self.memory += process.memory_info().rss
@@ -74,15 +93,18 @@ class _Tree:
     def count_shared_memory_once(self) -> None:
         """This takes too long to do at every look. Only Linux can tell."""
         self.memory = 0
-        for process in psutil.Process().children(recursive=True):
+        for process in _descendants():
             with suppress(psutil.Error):
                 self.memory += process.memory_full_info().pss
 
+    def send(self, number: signal.Signals) -> None:
+        for process in _descendants():
+            with suppress(psutil.Error):
+                process.send_signal(number)
+
     def end(self) -> None:
         while self.reap():
-            for process in psutil.Process().children(recursive=True):
-                with suppress(psutil.Error):
-                    process.kill()
+            self.send(signal.SIGKILL)
             self.reap(wait=True)
 
 
@@ -95,12 +117,16 @@ def _read(outputs: dict[int, Output], seconds: float) -> bool:
     return bool(ready)
 
 
-def _watch(
-    process: subprocess.Popen[bytes], tree: _Tree, outputs: dict[int, Output], limits: Limits
-) -> str | None:
-    start = time.monotonic()
-    next_look = start + min(limits.cpu, 4 * _SHORTEST_WAIT)
-    while process.returncode is None:
+def _watch(tree: _Tree, outputs: dict[int, Output], limits: Limits, is_ending: bool = False) -> str | None:
+    """Until a limit is passed, which it names, or the command ends.
+
+    Once it `is_ending`, all its processes are waited for, since a wrapper may go before its solver has had its say.
+    """
+    start, seconds_before = time.monotonic(), tree.seconds
+    next_look = start + min(limits.cpu - tree.seconds, 4 * _SHORTEST_WAIT)
+    while tree.reap() and (is_ending or tree.code is None):
+        if _is_asked_to_stop and not is_ending:
+            return "request"
         now = time.monotonic()
         if now >= next_look:
             before = time.process_time()
@@ -112,37 +138,78 @@ def _watch(
                     return name
             # Looking takes longer on a machine with many processes, and must not take a core of its own.
             least = max(_SHORTEST_WAIT, 5 * (time.process_time() - before))
-            busy_cores = max(1.0, tree.seconds / (now - start))
+            busy_cores = max(1.0, (tree.seconds - seconds_before) / (now - start))
             until_limit = (limits.cpu - tree.seconds) / busy_cores
             next_look = now + max(least, min(_LONGEST_WAIT, until_limit / 2))
         _read(outputs, max(0, next_look - now))
-        tree.reap()
     return None
 
 
-def run_tree(words: Sequence[str], folder: str, limits: Limits, out: Output, err: Output) -> Ending:
+def _let_finish(tree: _Tree, outputs: dict[int, Output], limits: Limits, stops_itself: bool) -> None:
+    def wait(seconds: float) -> None:
+        _watch(tree, outputs, Limits(tree.seconds + seconds, seconds, limits.memory), is_ending=True)
+
+    if stops_itself:
+        wait(_SHARE_TO_STOP_ITSELF * limits.grace)
+    tree.send(signal.SIGTERM)
+    wait(limits.grace)
+
+
+def _note_request(*_: object) -> None:
+    global _is_asked_to_stop
+    _is_asked_to_stop = True
+
+
+def become_watcher() -> None:
+    """Call it before each run. From then on SIGUSR1 stops the run, and between runs it does nothing."""
+    global _is_asked_to_stop
+    _is_asked_to_stop = False
+    if threading.current_thread() is threading.main_thread():
+        signal.signal(signal.SIGUSR1, _note_request)
+        # Whoever started asel may have ignored it, and then no child could be waited for.
+        signal.signal(signal.SIGCHLD, signal.SIG_DFL)
     if sys.platform == "linux":
         ctypes.CDLL(None).prctl(_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
-    streams: Any = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-    # In a group of its own, since wrappers clean up with `kill 0`.
-    with subprocess.Popen(words, cwd=folder, env=users_environment(), process_group=0, **streams) as process:
-        assert process.stdout and process.stderr
-        if sys.platform == "linux":
-            import resource
 
-            # The last resort, should this process be killed along with asel.
-            with suppress(OSError, ValueError):
-                resource.prlimit(process.pid, resource.RLIMIT_CPU, (math.ceil(limits.cpu) + 1,) * 2)
-        tree, outputs = _Tree(process), {process.stdout.fileno(): out, process.stderr.fileno(): err}
+
+def _limit_in_the_kernel(pid: int, limits: Limits) -> None:
+    """The last resort, should the watcher be killed along with asel."""
+    if sys.platform == "linux":
+        import resource
+
+        seconds = math.ceil(limits.cpu + (1 + _SHARE_TO_STOP_ITSELF) * limits.grace) + 1
+        with suppress(OSError, ValueError):
+            resource.prlimit(pid, resource.RLIMIT_CPU, (seconds, seconds))
+
+
+def run_tree(launch: Launch, limits: Limits, out: Output, err: Output, knows_limit: bool = False) -> Ending:
+    """A command that `knows_limit` was told its CPU limit, and may stop there by itself."""
+    (from_out, to_out), (from_err, to_err) = os.pipe(), os.pipe()
+    outputs = {from_out: out, from_err: err}
+    with ExitStack() as cleanup:
+        for stream in outputs:
+            cleanup.callback(os.close, stream)
+        start = time.monotonic()
         try:
-            exceeded = _watch(process, tree, outputs, limits)
+            root = launch(to_out, to_err)
+        finally:
+            os.close(to_out)
+            os.close(to_err)
+        tree = _Tree(root)
+        try:
+            _limit_in_the_kernel(root, limits)
+            exceeded = _watch(tree, outputs, limits)
+            elapsed = time.monotonic() - start
+            if limits.grace and exceeded not in (None, "memory"):
+                _let_finish(tree, outputs, limits, knows_limit and exceeded == "cpu")
         finally:
             tree.end()
         while outputs and _read(outputs, 0):
             pass
-    if not exceeded and process.returncode in _TERMINATED:
-        # A batch system that cancels a job ends this process next, and then the run must not count as a crash.
-        time.sleep(_GRACE)
-    return Ending(
-        process.returncode, tree.seconds, exceeded or ("cpu" if tree.seconds > limits.cpu else None)
-    )
+    assert tree.code is not None
+    if not exceeded and tree.code in _TERMINATED:
+        # If the job is being cancelled, this process ends next, and the run must not count as a crash.
+        time.sleep(_CANCELLING_SECONDS)
+    if not exceeded and tree.seconds > limits.cpu:
+        exceeded = "cpu"
+    return Ending(tree.code, tree.seconds, exceeded, elapsed)

@@ -6,12 +6,12 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from asel.budget import Batch
-from asel.common import InputError, Option, PathLike, Scheduler, file_hash, listing, locked
+from asel.common import InputError, Option, PathLike, Scheduler, listing, locked
 from asel.jobs import executor, progress_bar
 from asel.scenario import Scenario
 from asel.solvers._bench import Bench, execution_for
 from asel.solvers._log import VERIFIED, Log
-from asel.solvers._pieces import pieces_of
+from asel.solvers._pieces import content_hash, pieces_of
 from asel.solvers._portfolio import Portfolio, check_utf8, read_portfolio
 from asel.solvers._record import RECORD, read_collection
 from asel.solvers._scenario import scenario_of, with_new_folds, without_contradictions
@@ -36,12 +36,12 @@ def _fresh_instances(portfolio: Portfolio, scenario: Scenario, patterns: Sequenc
     except InputError as error:
         raise InputError(f"{Option('instances')}: {error}") from None
     check_utf8(fresh)
-    by_content = {file_hash(portfolio.folder / name): name for name in scenario.instances}
+    by_content = {content_hash(portfolio.folder / name): name for name in scenario.instances}
     # An instance whose file is gone has no content to compare.
     by_content.pop("", None)
     held = []
     for name in fresh:
-        twin = name if name in scenario.instances else by_content.get(file_hash(portfolio.folder / name))
+        twin = name if name in scenario.instances else by_content.get(content_hash(portfolio.folder / name))
         if twin is not None:
             held.append(name if twin == name else f"{name} (as {twin})")
     if held:
@@ -97,7 +97,7 @@ def live_trial(
     old = list(scenario.instances)
     if fresh:
         # They are not run. Their stored runs tell the guards which solvers work, and on which CPU.
-        old = [name for name in old if (portfolio.folder / name).is_file()]
+        old = [name for name in old if (portfolio.folder / name).exists()]
     pieces = pieces_of(portfolio, old + fresh)
     if (folder / RECORD).exists():
         # This refuses the logs of a later release.

@@ -46,7 +46,7 @@ def test_combinations_are_collected_chosen_by_name_and_run(cli, tmp_path):
     ("words", "options", "message"),
     [
         ("{a}", {"a": [1], "b": [2]}, "line 11: the option b is not used"),
-        ("{method} {metod}", {"method": [1]}, "line 5: Unknown option 'metod'. Did you mean 'method'"),
+        ("{method} {metod}", {"method": [1]}, "line 5: Unknown placeholder 'metod'. Did you mean 'method'"),
         ("{a}", {"a": []}, "line 11: the option a needs a list"),
         ("{a}", {"a": "on"}, "needs a list"),
         ("{a}", {"a": [1, "1"]}, "lists the value '1' twice"),
