@@ -18,7 +18,7 @@ from asel.common import (
 )
 from asel.deploy._file import Saved, read_selector, write_selector
 from asel.deploy._manifest import Provides, Seal
-from asel.deploy._named import encode_instance, matching_names
+from asel.deploy._named import matching_names
 from asel.deploy._plan import Pick, Plan, Schedule
 from asel.deploy._reasons import reasons, warn_if_unfamiliar
 from asel.runtime import Decision, Encoder, Json, Policy, ranking
@@ -117,20 +117,26 @@ class FittedSelector:
         values: dict[str, object] = dict.fromkeys(self.features)
         for feature, name in names.items():
             values[feature] = printed[str(name)]
-        return encode_instance(self.encoder, values)
+        return self.encoder.encode_one(list(values.values()))
 
     def _matrix(self, features: "Features", warns: bool = True) -> tuple["pd.Index", np.ndarray]:
-        from asel.deploy._frames import features_frame, matrix_of
+        from asel.deploy._frames import indexed_matrix
 
-        frame = features_frame(features, self.features)
-        matrix = matrix_of(frame, self.encoder)
+        index, matrix = indexed_matrix(features, self.encoder)
         if warns:
-            warn_if_unfamiliar(self.policy, matrix, frame.index)
-        return frame.index, matrix
+            warn_if_unfamiliar(self.policy, matrix, index)
+        return index, matrix
 
     @property
     def _plan(self) -> Plan:
         return Plan(self.policy.presolvers, self.policy.steps)
+
+    @cached_property
+    def _picks(self) -> list[Pick]:
+        picks = [Pick(name) for name in self.algorithms]
+        for pick in picks:
+            pick.plan, pick.has_other_slots = self._plan, self._has_schedules
+        return picks
 
     def scores(self, features: "Features") -> "pd.DataFrame":
         """A column per algorithm, in which higher is better. The scale is the model's own.
@@ -164,11 +170,10 @@ class FittedSelector:
         """
         import pandas as pd
 
-        picks = {name: Pick(name) for name in self.algorithms}
-        for pick in picks.values():
-            pick.plan, pick.has_other_slots = self._plan, self._has_schedules
-        best = self.rank(features)[1]
-        return pd.Series([picks[name] for name in best], best.index, dtype=object, name="algorithm")
+        picks = self._picks
+        index, matrix = self._matrix(features)
+        best = self._asked(lambda: self.policy.rank(matrix))[:, 0] if len(matrix) else []
+        return pd.Series([picks[position] for position in best], index, dtype=object, name="algorithm")
 
     def schedule(self, features: "Features", costs: np.ndarray | float = 0.0) -> "pd.Series":
         """For each row and core, the slots [algorithm, seconds] that follow the presolvers and the steps.

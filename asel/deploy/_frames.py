@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from asel.common import InputError
-from asel.deploy._named import source_columns
+from asel.deploy._named import source_columns, values_of_one
 from asel.runtime import Encoder
 from asel.task import encode
 
@@ -65,3 +65,12 @@ def matrix_of(frame: pd.DataFrame, encoder: Encoder, source: str = "The input") 
     columns = source_columns(encoder.features, list(frame.columns), source)
     table = frame[list(columns.values())].set_axis(list(columns), axis=1)
     return encode(table, encoder.columns)
+
+
+def indexed_matrix(features: Features, encoder: Encoder) -> tuple[pd.Index, np.ndarray]:
+    # For one instance, a DataFrame would take many times as long as the decision.
+    values = values_of_one(features, encoder.features)
+    if values is not None:
+        return pd.Index(np.zeros(1, dtype=np.int64)), encoder.encode_one(values)
+    frame = features_frame(features, encoder.features)
+    return frame.index, matrix_of(frame, encoder)

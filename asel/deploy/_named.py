@@ -7,12 +7,15 @@ import numpy as np
 
 from asel.common import InputError, listing
 from asel.importing import plain_name
-from asel.runtime import Encoder
+
+_PLAIN_VALUES = frozenset({float, int, bool, str, np.float64, np.float32, np.int64, type(None)})
 
 
 def matching_names(needed: Sequence[str], available: Sequence[Hashable]) -> dict[str, Hashable]:
     """For each feature that is there, its name, or else the only one that differs just in case or spacing."""
     exact = set(available)
+    if exact.issuperset(needed):
+        return dict(zip(needed, needed, strict=True))
     similar: dict[str, list[Hashable]] = {}
     for name in exact - set(needed):
         similar.setdefault(plain_name(str(name)), []).append(name)
@@ -39,11 +42,9 @@ def source_columns(needed: Sequence[str], available: Sequence[Hashable], source:
     return found
 
 
-def encode_instance(encoder: Encoder, values: dict[str, object]) -> np.ndarray:
-    """The matrix of one instance, from a value for each feature."""
-    arrays = {}
-    for feature, value in values.items():
-        # Assigned, so that a list stays one value and is refused as such.
-        arrays[feature] = np.empty(1, dtype=object)
-        arrays[feature][0] = value
-    return encoder.encode(arrays, 1)
+def values_of_one(features: object, needed: Sequence[str]) -> list[object] | None:
+    """The needed values, if this is a dict for one instance that holds only what pandas would leave as it is."""
+    if type(features) is not dict or not set(map(type, features.values())) <= _PLAIN_VALUES:
+        return None
+    columns = source_columns(needed, list(features), "The input")
+    return [features[name] for name in columns.values()]

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from asel.common import InputError, listing, warn
-from asel.runtime import Experience, Experienced, Policy
+from asel.runtime import Experience, Policy
 
 _VERY_UNFAMILIAR = 0.99
 # One training instance in a hundred is that far out, so a few among many new ones mean nothing.
@@ -18,9 +18,8 @@ _ROWS_AT_ONCE = 100
 
 def _experience_of(policy: Policy) -> Experience | None:
     # A user's rule may have an attribute of that name, which means something else.
-    if isinstance(policy.rule, Experienced) and isinstance(policy.rule.experience, Experience):
-        return policy.rule.experience
-    return None
+    experience = getattr(policy.rule, "experience", None)
+    return experience if isinstance(experience, Experience) else None
 
 
 def warn_if_unfamiliar(policy: Policy, matrix: np.ndarray, instances: Sequence[object]) -> None:

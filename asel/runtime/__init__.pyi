@@ -8,7 +8,6 @@ from ._constants import FAMILIAR as FAMILIAR
 from ._decision import Decision as Decision
 from ._encoder import Encoder as Encoder
 from ._experience import Experience as Experience
-from ._experience import Experienced as Experienced
 from ._experience import as_ranks as as_ranks
 from ._experience import distance_to_nearest as distance_to_nearest
 from ._hedging import Hedging as Hedging

@@ -10,9 +10,8 @@ import numpy as np
 from asel.common import listing
 from asel.runtime._parts import MODULE_MARK, PARTS, is_asels
 
-# Each of these registers its parts.
-for _module in ("_hedging", "_learners", "_neighbours", "_policy", "_rules"):
-    import_module(f"{__package__}.{_module}")
+# Each of these registers its parts, which takes milliseconds. Those that `auto` needs come first.
+_MODULES_OF_PARTS = ("_policy", "_hedging", "_rules", "_learners", "_neighbours")
 
 # What JSON can hold, or a value that was read from it. Its shape is known only as it is read.
 Json: TypeAlias = Any
@@ -24,6 +23,14 @@ class NotPlainError(Exception):
 
 class UnknownPartError(Exception):
     """A file names a part that is not defined."""
+
+
+def _register_parts(wanted: str | None = None) -> None:
+    """Until this one is known, or else all of this package's."""
+    for module in _MODULES_OF_PARTS:
+        if wanted in PARTS:
+            return
+        import_module(f"{__package__}.{module}")
 
 
 def _not_plain(path: str, what: str) -> NotPlainError:
@@ -39,6 +46,7 @@ class Writer:
         self.arrays: dict[str, np.ndarray] = {}
         # The user's modules that define some of the parts.
         self.modules: set[str] = set()
+        _register_parts()
         self._names = {part_class: name for name, part_class in PARTS.items()}
 
     def write(self, value: Json, path: str = "") -> Json:
@@ -104,6 +112,7 @@ class Reader:
             return dict(self.read(data["dict"]))
         if "part" not in data:
             return self.read_other(data)
+        _register_parts(data["part"])
         if data["part"] not in PARTS:
             self._load_more(data["part"].rpartition(MODULE_MARK)[0])
         if data["part"] not in PARTS:

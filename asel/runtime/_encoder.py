@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from numbers import Real
@@ -17,6 +18,7 @@ from asel.runtime._scaling import Column
 _NO_CATEGORY = frozenset({"", "?", "na", "n/a", "#n/a", "nan", "-"})
 _NO_NUMBER = _NO_CATEGORY | {"none", "null"}
 _MISSING_LEVEL = ""
+_PLAIN_NUMBERS = frozenset({float, int, bool, np.float64, np.float32, np.int64, type(None)})
 _WHOLE_WITH_POINT = re.compile(r"-?\d+\.0")
 # R writes 100000 as 1e+05.
 _WITH_EXPONENT = re.compile(r"-?\d(\.\d+)?[eE][-+]\d+")
@@ -153,6 +155,24 @@ class Encoder:
 
     def is_categorical(self, feature: str) -> bool:
         return self.columns[self._positions[feature][0]].level is not None
+
+    @cached_property
+    def _has_categories(self) -> bool:
+        return any(column.level is not None for column in self.columns)
+
+    def encode_one(self, values: Sequence[object]) -> np.ndarray:
+        """The matrix of one instance, from its values in the order of `features`."""
+        if not self._has_categories:
+            # A value that is no plain number goes the long way, which reads it or names its feature.
+            with suppress(OverflowError):
+                if set(map(type, values)) <= _PLAIN_NUMBERS:
+                    return _numbers("", np.array([values], dtype=float))
+        arrays = {}
+        for feature, value in zip(self._positions, values, strict=True):
+            # Assigned, so that a list stays one value and is refused as such.
+            arrays[feature] = np.empty(1, dtype=object)
+            arrays[feature][0] = value
+        return self.encode(arrays, 1)
 
     def encode(self, values: Mapping[str, np.ndarray], rows: int) -> np.ndarray:
         """`values` has an array for each feature, of numbers or of objects. None and NaN are gaps."""

@@ -1,10 +1,9 @@
 """What a selector has seen, and how a new instance relates to that."""
 
-from typing import Protocol, runtime_checkable
-
 import numpy as np
 
 from asel.runtime._constants import LEAST_DOUBT, MOST_DOUBT, NEAREST
+from asel.runtime._last_row import remembers_last_row
 from asel.runtime._neighbourhood import Neighbourhood
 from asel.runtime._parts import part
 
@@ -14,6 +13,10 @@ _LEAST_WEIGHT = 1e-12
 
 def as_ranks(sorted_values: np.ndarray, x: np.ndarray) -> np.ndarray:
     """Each value's place among its feature's row of `sorted_values`, from 0 to 1."""
+    if len(x) == 1:
+        # Comparing with all values at once is quicker than a search for each feature.
+        halves = np.add(sorted_values < x.T, sorted_values <= x.T, dtype=np.int8).sum(axis=1, dtype=np.int32)
+        return (halves / (2 * sorted_values.shape[1])).astype(np.float32)[None]
     ranks = np.empty(x.shape, np.float32)
     for column, known in enumerate(sorted_values):
         below = known.searchsorted(x[:, column], "left")
@@ -62,6 +65,7 @@ class Experience:
     low: np.ndarray | None = None
     high: np.ndarray | None = None
 
+    @remembers_last_row
     def unfamiliarity(self, raw: np.ndarray) -> np.ndarray:
         """The share of training instances that lie nearer to their neighbours than each of these does."""
         if self.neighbourhood is None:
@@ -88,11 +92,3 @@ class Experience:
         near = summed.reshape(-1, count) + _LEAST_WEIGHT
         mix = doubt(unfamiliarity)[:, None]
         return (1 - mix) * near / near.sum(axis=1, keepdims=True) + mix / count
-
-
-@runtime_checkable
-class Experienced(Protocol):
-    """A rule that may know what it was trained on, and can then give reasons."""
-
-    @property
-    def experience(self) -> Experience | None: ...

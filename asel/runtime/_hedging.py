@@ -10,6 +10,7 @@ import numpy as np
 
 from asel.runtime._constants import FAMILIAR, UNFAMILIAR, UNFAMILIAR_FROM, Caution
 from asel.runtime._experience import Experience, doubt
+from asel.runtime._last_row import remembers_last_row
 from asel.runtime._parts import part
 from asel.runtime._planner import Failures, Plans, covering, failures_of
 from asel.runtime._rule import Rule
@@ -63,11 +64,22 @@ class Hedging(Rule):
     def _mean_costs(self) -> np.ndarray:
         return self.costs.mean(axis=0)
 
-    def _scores(self, raw: np.ndarray, unfamiliarity: np.ndarray) -> np.ndarray:
+    @cached_property
+    def _main_fails(self) -> dict[Caution, np.ndarray]:
+        # A quality's losses count its failures already.
+        return {
+            caution: failures.of_all(self.budget) * bool(self.cutoff)
+            for caution, failures in self._failures.items()
+        }
+
+    @remembers_last_row
+    def _neighbours_costs(self, raw: np.ndarray) -> np.ndarray:
         assert self.experience.neighbourhood
-        neighbours_costs = self.experience.neighbourhood.mean(raw, self.costs)
+        return self.experience.neighbourhood.mean(raw, self.costs)
+
+    def _scores(self, raw: np.ndarray, unfamiliarity: np.ndarray) -> np.ndarray:
         mix = doubt(unfamiliarity)[:, None]
-        return -((1 - mix) * neighbours_costs + mix * self._mean_costs)
+        return -((1 - mix) * self._neighbours_costs(raw) + mix * self._mean_costs)
 
     def scores(self, features: np.ndarray) -> np.ndarray:
         return self._scores(features, self.experience.unfamiliarity(features))
@@ -77,8 +89,7 @@ class Hedging(Rule):
         # A training row counts as far as the features and the presolvers leave it unsolved.
         weights = self.experience.weights(raw, unfamiliarity) * self.is_open * failures.left_by_presolvers
         picks = self._scores(raw, unfamiliarity).argmax(axis=1)
-        # A quality's losses count its failures already.
-        fails = failures.of_all(self.budget) * bool(self.cutoff)
+        fails = self._main_fails[caution]
         mains = covering(weights, losses=self.losses.T, fails=fails, first=picks, cores=self.cores)
 
         plans = Plans(weights, mains, failures, width=len(self.algorithms), budget=self.budget)

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from asel.runtime._last_row import remembers_last_row
 from asel.runtime._parts import part
 from asel.runtime._trees import Trees
 
@@ -35,6 +36,7 @@ class Neighbourhood:
     def filled(self, raw: np.ndarray) -> np.ndarray:
         return np.where(np.isnan(raw), self.fill, raw)[:, self.columns]
 
+    @remembers_last_row
     def members(self, raw: np.ndarray) -> Members:
         """A training row comes once for each tree in which it shares the leaf."""
         trees = len(self.forest.roots)
@@ -53,5 +55,5 @@ class Neighbourhood:
             rows, weights, offsets = self.members(raw[start : start + _ROWS_AT_ONCE])
             ends = [*offsets[1:], len(rows)]
             for begin, end in zip(offsets, ends, strict=True):
-                means.append(weights[begin:end] @ values[rows[begin:end]])
+                means.append(weights[begin:end] @ values.take(rows[begin:end], axis=0))
         return np.array(means)

@@ -4,6 +4,7 @@ A training runtime t is blurred: within s seconds it fails with the chance 1 / (
 """
 
 from collections.abc import Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -42,9 +43,12 @@ class Failures:
         self.left_by_presolvers = self._before.prod(axis=0)
 
     def of(self, algorithms: np.ndarray | slice, seconds: np.ndarray | float) -> np.ndarray:
-        """A row for each of these algorithms, with its own time or with one for all."""
+        """A row for each of these algorithms, with its own time or with one for all.
+
+        A matrix of times gives such rows for each of its own.
+        """
         hardness = self._hardness[algorithms]
-        effort = np.maximum(np.reshape(seconds, (-1, 1)), 0) ** self._power
+        effort = np.maximum(np.asarray(seconds)[..., None], 0) ** self._power
         fails = hardness / (hardness + effort)
         if self._ends_at_all is not None:
             ends = self._ends_at_all[algorithms]
@@ -55,6 +59,16 @@ class Failures:
     def of_all(self, seconds: float) -> np.ndarray:
         """Algorithms by training rows."""
         return self.of(slice(None), seconds)
+
+    @cached_property
+    def _in_slots(self) -> dict[float, np.ndarray]:
+        return {}
+
+    def in_slots(self, budget: float) -> np.ndarray:
+        """The lengths that a slot can have, by algorithms by training rows. Every plan needs them."""
+        if budget not in self._in_slots:
+            self._in_slots[budget] = np.array([self.of_all(length) for length in SLOT_SHARES * budget])
+        return self._in_slots[budget]
 
 
 def failures_of(
@@ -97,19 +111,19 @@ def covering(
 
 
 def _sure_gain(now: np.ndarray, shortened: np.ndarray, fails: np.ndarray, errors: float) -> np.ndarray:
-    """Instances by algorithms: how much a slot raises the chance of solving, less some standard errors.
+    """Lengths by instances by algorithms: how much a slot raises the chance of solving, less some standard errors.
 
     Args:
         now: Instances by training rows: the weight that the plan leaves unsolved.
-        shortened: The same, once the main algorithm has given up the slot's time.
-        fails: Algorithms by training rows: the chance of failing in the slot.
+        shortened: The same for each length, once the main algorithm has given up the slot's time.
+        fails: Lengths by training rows by algorithms: the chance of failing in the slot.
         errors: How many standard errors.
     """
-    gain = now.sum(axis=1, keepdims=True) - shortened @ fails.T
+    gain = now.sum(axis=1, keepdims=True) - shortened @ fails
     if errors:
         # The sum of (now - shortened * fails) ** 2 over the training rows, multiplied out.
-        squares = (now**2).sum(axis=1, keepdims=True) - 2 * (now * shortened) @ fails.T
-        squares += shortened**2 @ fails.T**2
+        squares = (now**2).sum(axis=1, keepdims=True) - 2 * (now * shortened) @ fails
+        squares += shortened**2 @ fails**2
         gain -= errors * np.sqrt(np.maximum(squares, 0))
     return gain
 
@@ -129,7 +143,7 @@ class Plans:
         self._failures = failures
         self._budget = budget
         self._lengths = SLOT_SHARES * budget
-        self._slot_fails = np.array([failures.of_all(length) for length in self._lengths])
+        self._slot_fails = failures.in_slots(budget)
 
         # The weight of each training row that the slots so far leave unsolved.
         self._left = weights.copy()
@@ -151,12 +165,11 @@ class Plans:
         gains = np.empty((len(rows), len(cores), len(self._lengths), is_unused.shape[1]))
         for core in cores:
             left_by_others = left * np.delete(main_fails, core, axis=0).prod(axis=0)
-            for place, length in enumerate(self._lengths):
-                shorter_rest = rest[core] - length
-                shortened = left_by_others * self._failures.of(mains[core], shorter_rest)
-                gain = _sure_gain(now, shortened, self._slot_fails[place], caution.errors)
-                fits = shorter_rest > LEAST_REST * self._budget
-                gains[:, core, place] = np.where(fits[:, None] & is_unused, gain, 0)
+            shorter_rests = rest[core] - self._lengths[:, None]
+            shortened = left_by_others * self._failures.of(mains[core], shorter_rests)
+            gain = _sure_gain(now, shortened, self._slot_fails.swapaxes(1, 2), caution.errors)
+            fits = shorter_rests > LEAST_REST * self._budget
+            gains[:, core] = np.where(fits[..., None] & is_unused, gain, 0).swapaxes(0, 1)
         return gains
 
     def _add(self, rows: np.ndarray, cores: np.ndarray, places: np.ndarray, algorithms: np.ndarray) -> None:

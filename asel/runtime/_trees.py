@@ -12,9 +12,25 @@ _VALUES_AT_ONCE = 2_000_000
 Walk = Callable[[np.ndarray, np.ndarray, np.ndarray, np.ndarray, np.ndarray], np.ndarray]
 
 
+def _walk_one_row(
+    row: np.ndarray, roots: np.ndarray, feature: np.ndarray, threshold: np.ndarray, left: np.ndarray
+) -> np.ndarray:
+    """With so little to do at each level, the number of numpy's calls is what counts."""
+    nodes = roots.astype(np.intp)
+    while True:
+        features = feature.take(nodes)
+        is_inner = features >= 0
+        if not np.count_nonzero(is_inner):
+            return nodes[:, None]
+        goes_right = row.take(features) > threshold.take(nodes)
+        np.putmask(nodes, is_inner, left.take(nodes) + goes_right)
+
+
 def _walk_by_levels(
     x: np.ndarray, roots: np.ndarray, feature: np.ndarray, threshold: np.ndarray, left: np.ndarray
 ) -> np.ndarray:
+    if len(x) == 1:
+        return _walk_one_row(x[0], roots, feature, threshold, left)
     nodes = np.repeat(roots, len(x))
     moving = np.flatnonzero(feature[nodes] >= 0)
     while len(moving):

@@ -17,6 +17,7 @@ from asel.common import Reading
 from asel.deploy._plain_csv import read_plain_csv
 from asel.deploy._tables import read_instances
 from asel.models._resolve import resolve
+from asel.runtime import _trees
 from asel.runtime._parts import PARTS
 from asel.runtime._policy import Policy
 from asel.runtime._scaling import Column
@@ -83,3 +84,19 @@ def test_the_names_in_the_format_stay_as_they_are():
     for line in (Path(__file__).parent / "parts.txt").read_text().splitlines():
         name, *names = line.split()
         assert list(inspect.signature(PARTS[name]).parameters)[: len(names)] == names
+
+
+@pytest.mark.parametrize("model", ["py.classif.rpart", "py.regr.randomForest", "auto", "auto(cores=2)"])
+@pytest.mark.filterwarnings("ignore:.*unlike those of the training")
+def test_an_instance_alone_is_decided_as_among_others(small, model, monkeypatch):
+    fitted = asel.fit(small, model)
+    # A deployed selector has no compiled walk.
+    monkeypatch.setattr(_trees, "_walks", _trees._walks[:1])
+    table = asel.read_scenario(small).features.head(12).copy()
+    table.iloc[0, 0], table.iloc[1, 1], table.iloc[2] = np.nan, np.inf, 1e9
+    rows = table.to_dict("records")
+    rows[0][table.columns[0]] = None
+    rows[3] = {name.upper(): str(value) for name, value in rows[3].items()}
+    assert [fitted.predict(row)[0] for row in rows] == fitted.predict(table).tolist()
+    assert [fitted.schedule(row)[0] for row in rows] == fitted.schedule(table).tolist()
+    assert np.allclose([fitted.scores(row).loc[0] for row in rows], fitted.scores(table), rtol=1e-12)
