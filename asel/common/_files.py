@@ -1,12 +1,10 @@
 """Where asel's files are, and how any file is opened and replaced."""
 
-import hashlib
 import io
 import mmap
 import os
 import shutil
 import tempfile
-import uuid
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -119,7 +117,7 @@ def writing(path: Path) -> Iterator[None]:
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a scratch path that becomes `path` only once it is whole."""
-    scratch = path.with_name(f".{uuid.uuid4().hex}.partial")
+    scratch = path.with_name(f".{os.urandom(16).hex()}.partial")
     with writing(path):
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
@@ -139,7 +137,7 @@ def write_text(path: Path, text: str) -> None:
 @contextmanager
 def new_folder(path: Path) -> Iterator[Path]:
     """Yield a scratch folder that becomes `path` only once it is whole."""
-    scratch = path.absolute().with_name(f".{uuid.uuid4().hex}.partial")
+    scratch = path.absolute().with_name(f".{os.urandom(16).hex()}.partial")
     with writing(path):
         if path.exists() and any(path.iterdir()):
             raise InputError(f"{path} is not empty. Choose a new folder.")
@@ -156,6 +154,9 @@ def new_folder(path: Path) -> Iterator[Path]:
 
 def file_hash(path: PathLike) -> str:
     """Empty for a file that cannot be read."""
+    # It loads OpenSSL, for which `asel solve` has no time.
+    import hashlib
+
     try:
         with Path(path).open("rb") as stream:
             return hashlib.file_digest(stream, "sha256").hexdigest()[:16]
