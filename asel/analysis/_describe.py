@@ -17,7 +17,7 @@ from asel.runtime import Json
 from asel.scenario import folder_count
 from asel.selectors import SingleBest
 from asel.study import ScenarioLike, experiment_from, gap_closed, judged_metric
-from asel.task import Experiment, Task
+from asel.task import Experiment, Task, price_picks
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -52,7 +52,15 @@ def _feature_facts(task: Task) -> dict[str, Json]:
     return {
         "presolved": int(task.charge.presolved.sum()),
         "mean_feature_cost": float(task.charge.seconds.mean()),
+        **({"solve_overhead": task.overhead} if task.overhead else {}),
     }
+
+
+def _best_selectors_loss(task: Task) -> float:
+    """Of the best pick on each instance, after the overhead and the feature steps."""
+    charge = task.charge._replace(seconds=task.overhead + task.charge.seconds)
+    losses = task.objective.judged(price_picks(task.runs, charge, task.objective))
+    return float(losses.min(axis=1).mean())
 
 
 def _summary(experiment: Experiment) -> dict[str, Json]:
@@ -62,7 +70,7 @@ def _summary(experiment: Experiment) -> dict[str, Json]:
     single_best = SingleBest().hindsight(experiment)[0, 0]
     sbs = free.judged_loss[:, single_best].mean()
     vbs = free.judged_loss.min(axis=1).mean()
-    vbs_with_costs = task.judged_loss.min(axis=1).mean()
+    vbs_with_costs = _best_selectors_loss(task)
     return {
         **_sizes(experiment),
         "unsolved": int((free.success == 0).all(axis=1).sum()),

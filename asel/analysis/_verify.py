@@ -29,7 +29,7 @@ from asel.common import (
 from asel.models import ModelLike, label_of, resolve
 from asel.runtime import Decision
 from asel.scenario import Scenario, Split, as_scenario, train_and_test
-from asel.selectors import Selector, VirtualBest, train
+from asel.selectors import Selector, VirtualBest, is_run_directly, train
 from asel.solvers import is_recorded, live_trial
 from asel.study import ScenarioFacts, ScenarioLike, checked
 from asel.task import Experiment, Task, make_experiment, price_decision
@@ -100,10 +100,12 @@ def _always(algorithm: int, splits: Sequence[Split]) -> list[Decided]:
     return [Decided(split.test, Decision(np.full((len(split.test), 1), algorithm))) for split in splits]
 
 
-def _predictions(task: Task, sides: Mapping[str, Sequence[Decided]]) -> pd.DataFrame:
-    worst, best = task.at_worst(), task.at_best()
+def _predictions(task: Task, sides: Mapping[str, Sequence[Decided]], payer: str | None) -> pd.DataFrame:
+    """Only the side `payer` is run by `asel solve`."""
     tables = []
     for name, decisions in sides.items():
+        own = task if name == payer else task.without_overhead()
+        worst, best = own.at_worst(), own.at_best()
         for rows, decision in decisions:
             price = price_decision(worst, rows, decision)
             is_certain = np.allclose(price.par10, price_decision(best, rows, decision).par10)
@@ -219,4 +221,5 @@ def verify(
             row_name = f"always {name}" if name in sides else name
             sides[row_name] = _always(task.algorithms.index(name), splits)
         task, effort = measured_for(task, [each for side in sides.values() for each in side], trial)
-    return _verification(experiment, _predictions(task, sides), effort, seed)
+    payer = None if is_run_directly(selector) else label
+    return _verification(experiment, _predictions(task, sides, payer), effort, seed)

@@ -25,11 +25,14 @@ def _setting(found: Findings, settings: Settings) -> str:
     groups = found.losses.groups
     grouping = "with no groups" if groups is None else f"with {groups.nunique()} groups of instances"
     seeds = f" and {settings.seeds} seeds" if settings.seeds > 1 else ""
+    overhead = ""
+    if facts.overhead:
+        overhead = f" On each instance, selectors pay {facts.overhead:g} seconds for the call of asel solve."
     return (
         f"The scenario has {facts.instances} instances, {len(facts.algorithms)} algorithms and "
         f"{facts.features} features. "
         f"The measure is {facts.measure or 'the performance'}, where {direction} is better{cutoff}. "
-        f"{split}, {grouping}. Figures are means over {settings.average}{seeds}."
+        f"{split}, {grouping}. Figures are means over {settings.average}{seeds}.{overhead}"
     )
 
 

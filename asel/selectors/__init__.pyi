@@ -9,6 +9,7 @@ from ._baselines import Baseline as Baseline
 from ._baselines import Constant as Constant
 from ._baselines import SingleBest as SingleBest
 from ._baselines import VirtualBest as VirtualBest
+from ._baselines import is_run_directly as is_run_directly
 from ._censored import Censored as Censored
 from ._classify import Classify as Classify
 from ._cluster import Cluster as Cluster

@@ -134,3 +134,8 @@ class SingleBest(Baseline, Constant):
 
     def __init__(self, by: str = "judged") -> None:
         super().__init__(by)
+
+
+def is_run_directly(model: Selector) -> bool:
+    """Whether it stands for an algorithm that a user starts, so that it needs no `asel solve`."""
+    return isinstance(model, Baseline) or (type(model) is Constant and model.cores == 1)

@@ -43,7 +43,7 @@ class Trained(Policy):
             task: It has the features of the training.
             rows: Their positions.
         """
-        costs = task.step_table[rows].charge(self.steps).seconds
+        costs = task.overhead + task.step_table[rows].charge(self.steps).seconds
         return self.decide(
             self.features_of(task, rows), task.instances[rows], task.objective.is_runtime, costs
         )

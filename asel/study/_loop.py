@@ -8,7 +8,7 @@ from typing import NamedTuple
 from asel.common import FitError, warn
 from asel.jobs import Executor, Job, Reply, progress_bar, resumed
 from asel.runtime import Decision
-from asel.selectors import Baseline, Selector, decide, model_jobs
+from asel.selectors import Baseline, Selector, decide, is_run_directly, model_jobs
 from asel.study.folder._work import StoredWork
 from asel.task import Experiment
 
@@ -28,6 +28,7 @@ class Evaluation:
     decisions: dict[tuple[int, int], Decision] = field(default_factory=dict)
     failures: dict[tuple[int, int], str] = field(default_factory=dict)
     has_warned: bool = False
+    pays_overhead: bool = True
 
     @property
     def error(self) -> str | None:
@@ -116,7 +117,10 @@ def cross_validate(
     evaluations: list[Evaluation] = []
     jobs: dict[_Fold, Job] = {}
     for experiment, models in plan:
-        own = [Evaluation(experiment, label, model) for label, model in models.items()]
+        own = [
+            Evaluation(experiment, label, model, pays_overhead=not is_run_directly(model))
+            for label, model in models.items()
+        ]
         evaluations += own
         jobs |= _jobs(experiment, own, seeds)
 

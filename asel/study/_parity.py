@@ -134,7 +134,8 @@ def parity(
     settings = Settings.among(locals(), impute=impute or "all")
     execution = Execution.among(locals())
     check_switches(raw_names=raw_names)
-    experiment = experiment_from(scenario, settings)
+    # LLAMA knows no overhead.
+    experiment = experiment_from(scenario, settings).without_overhead()
     # This refuses a task that LLAMA cannot take.
     r_task(experiment)
     untouched = _untouched_file(scenario, experiment, settings)
@@ -143,7 +144,7 @@ def parity(
     if described is not None and _has_part(resolved, Joint):
         # LLAMA drops the algorithms that have no features, so both sides must.
         settings = replace(settings, algorithms=list(described.index))
-        experiment = experiment_from(scenario, settings)
+        experiment = experiment_from(scenario, settings).without_overhead()
     _check_llama_has(resolved, experiment.task)
     versions = _llamas_versions(resolved)
 

@@ -33,6 +33,7 @@ class ScenarioFacts:
         folders: How many folders the instance ids name.
         trained_on: The scenario that the models were trained on, if it is another.
         is_partial: Whether the scored instances have capped or unmeasured runs, so that results hold bounds.
+        overhead: The seconds that selectors paid on each instance for the call of `asel solve`.
     """
 
     hash: str
@@ -50,6 +51,7 @@ class ScenarioFacts:
     folders: int = 0
     trained_on: str | None = None
     is_partial: bool = False
+    overhead: float = 0.0
 
 
 @dataclass(frozen=True)

@@ -86,6 +86,7 @@ def _facts(experiment: Experiment, average: str) -> ScenarioFacts:
         algorithm_scores=algorithm_scores,
         folders=folder_count(task.instances),
         is_partial=experiment.has_bounds,
+        overhead=task.overhead,
     )
 
 
@@ -112,6 +113,7 @@ def run_record(
 
 def _gap_ends(experiment: Experiment, seed: int) -> pd.DataFrame:
     """The predictions of the virtual best and the single best."""
+    experiment = experiment.without_overhead()
     rows = []
     for name, baseline in (("vbs", VirtualBest()), ("sbs", SingleBest())):
         decisions = baseline_decisions(experiment, baseline)
@@ -126,6 +128,8 @@ def _par(performance: Numbers, success: Numbers, factor: float, cutoff: float) -
 
 def _predictions(evaluation: Evaluation, settings: Settings) -> pd.DataFrame:
     experiment = evaluation.experiment
+    if not evaluation.pays_overhead:
+        experiment = experiment.without_overhead()
     is_virtual_best = isinstance(evaluation.model, VirtualBest)
     by_seed = []
     for seed in settings.all_seeds:

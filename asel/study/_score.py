@@ -101,6 +101,21 @@ def _decision(sheet: Sheet, rows: pd.DataFrame, task: Task) -> Decision:
     return Decision(picks[:, None], steps, presolvers, seconds=np.nan, schedules=schedules)
 
 
+def _is_baseline(evaluation: Evaluation) -> bool:
+    """Whether its picks use no features, and are a single best's or as good as the virtual best's."""
+    experiment, decisions = evaluation.experiment, evaluation.decisions
+    if any(decision.steps or not decision.is_single_pick for decision in decisions.values()):
+        return False
+    by_fold = [decision.picks for decision in decisions.values()]
+    picks = np.concatenate(by_fold)
+    # A single best may be chosen anew for each fold, which a fold of one instance cannot show.
+    if len(set(picks)) == 1 or all(len(each) > 1 and len(set(each)) == 1 for each in by_fold):
+        return True
+    rows = np.concatenate([experiment.splits[number].test for _, number in decisions])
+    losses = experiment.task.at_worst().with_steps(()).judged_loss
+    return bool((losses[rows, picks] == losses[rows].min(axis=1)).all())
+
+
 def _evaluation(
     sheet: Sheet, label: str, rows: pd.DataFrame, experiment: Experiment, seeds: range
 ) -> Evaluation:
@@ -118,6 +133,7 @@ def _evaluation(
         for number, split in enumerate(experiment.splits):
             fold = _rows_of_fold(sheet, rows_of_seed, experiment, split)
             evaluation.decisions[seed, number] = _decision(sheet, fold, experiment.task)
+    evaluation.pays_overhead = not _is_baseline(evaluation)
     return evaluation
 
 

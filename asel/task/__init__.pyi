@@ -13,6 +13,7 @@ from ._llama import switched_off as switched_off
 from ._objective import PAR_FACTOR as PAR_FACTOR
 from ._objective import Objective as Objective
 from ._objective import Outcome as Outcome
+from ._objective import price_picks as price_picks
 from ._protocol import make_experiment as make_experiment
 from ._protocol import task_of as task_of
 from ._runs import Runs as Runs

@@ -1,7 +1,7 @@
 """A task with the splits on which models are trained and tested. Selectors never see it."""
 
 import hashlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -45,6 +45,10 @@ class Experiment:
             return self.splits[0].test
         return np.arange(len(self.task.instances))
 
+    def without_overhead(self) -> "Experiment":
+        """For a model that is not run by `asel solve`."""
+        return replace(self, task=self.task.without_overhead()) if self.task.overhead else self
+
     @cached_property
     def has_bounds(self) -> bool:
         """Whether a test fold holds capped or unmeasured runs, so that a score may be known only within bounds."""
@@ -63,6 +67,8 @@ class Experiment:
             digest.update(repr((task.switched_off, task.as_llama)).encode())
         if self.budget is not None:
             digest.update(str(self.budget).encode())
+        if task.overhead:
+            digest.update(repr(task.overhead).encode())
         return digest.hexdigest()
 
     def _described(self) -> str:

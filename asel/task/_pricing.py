@@ -1,4 +1,4 @@
-"""The one price of a decision: presolvers, then feature steps, then a schedule on each core.
+"""The one price of a decision: the overhead, presolvers, then feature steps, then a schedule on each core.
 
 Every slot is an event that ends the instance at some time, or never, and the earliest counts. With repeated runs
 each slot draws one of its own, and the mean over all draws is exact. A quality is priced in the same way, with its
@@ -66,9 +66,10 @@ def _all_events(
     presolvers: Sequence[tuple[int, float]],
     steps: Sequence[str],
     schedules: Schedules,
+    overhead: float,
 ) -> list[_Events]:
     events = []
-    spent = np.zeros(len(runs.values))
+    spent = np.full(len(runs.values), overhead)
     one_slot = (len(spent), 1)
     for algorithm, seconds in presolvers:
         events.append(
@@ -117,7 +118,8 @@ def price_schedules(
     slices = [(task.algorithms.index(name), seconds) for name, seconds in presolvers]
 
     def earliest(runs: Runs) -> tuple[np.ndarray, np.ndarray]:
-        return _earliest(_all_events(runs, step_table, slices, steps, schedules), objective.limit)
+        events = _all_events(runs, step_table, slices, steps, schedules, task.overhead)
+        return _earliest(events, objective.limit)
 
     runs = task.runs[rows]
     runs = replace(runs, values=objective.as_loss(runs.values), measures={})

@@ -95,6 +95,8 @@ def _task(
         steps=steps,
         preparation=Preparation(settings.all_features, impute, settings.weights, settings.steps is not None),
         seed=settings.seed,
+        # As with features, time costs nothing where a quality is measured.
+        overhead=float(scenario.overhead) if measure.is_runtime else 0.0,
     )
 
 

@@ -56,6 +56,8 @@ class Task:
     failure_estimates: np.ndarray | None = None
     # Which runs are estimates, if this task stands for a partial table.
     estimates: np.ndarray | None = None
+    # The seconds that `asel solve` takes before anything runs. A decision pays them; the matrices leave them out.
+    overhead: float = 0.0
 
     @staticmethod
     def from_arrays(
@@ -315,6 +317,10 @@ class Task:
             seed: A whole number.
         """
         return self if seed == self.seed else replace(self, seed=seed)
+
+    def without_overhead(self) -> Self:
+        """The task for an algorithm that is run directly, and not by `asel solve`."""
+        return replace(self, overhead=0.0) if self.overhead else self
 
     def with_estimates(self, estimates: np.ndarray) -> Self:
         """The task in whose `performance` and `loss` failed runs have other values than the penalty.

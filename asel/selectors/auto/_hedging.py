@@ -81,7 +81,7 @@ def hedging_rule(
         for name, seconds in presolvers:
             presolved[task.algorithms.index(name)] = seconds / task.cutoff
         usual_feature_cost = float(np.median(task.charge.seconds)) / task.cutoff
-        budget = max(LEAST_BUDGET, 1 - presolved.sum() - usual_feature_cost)
+        budget = max(LEAST_BUDGET, 1 - presolved.sum() - usual_feature_cost - task.overhead / task.cutoff)
         solved = task.free_outcome.success
         failures = failures_of(task.runtimes / task.cutoff, solved, presolved, FAMILIAR.blur, has_estimates)
         costs = behind_best + FAILURE_WEIGHT * failures.of_all(budget).T
