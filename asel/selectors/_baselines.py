@@ -38,7 +38,8 @@ class VirtualBest(Baseline):
         order = free.by_mean
         # By PAR10, which matters only with repeated runs: by their mean performance, it could lose to a single best.
         has_nothing = (free.success == 0) & ~free.runs.stopped.any(axis=2)
-        places = np.lexsort((free.judged_loss[:, order], has_nothing[:, order]), axis=1)
+        keys = (free.tie_seconds, free.judged_loss, has_nothing)
+        places = np.lexsort([key[:, order] for key in keys], axis=1)
         return order[places].astype(np.int16)
 
 

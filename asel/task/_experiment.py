@@ -90,4 +90,6 @@ class Experiment:
             arrays.append(runs.stopped)
         if task.is_partial or self.budget is not None:
             arrays += [runs.status, runs.limits]
+        if task.tie_measure is not None:
+            arrays.append(task.tie_seconds)
         return arrays

@@ -66,6 +66,17 @@ def _in_order(scenario: Scenario, settings: Settings) -> Scenario:
     return replace(scenario, splits=splits)
 
 
+def _tie_measure(scenario: Scenario, measure: Measure, settings: Settings) -> str | None:
+    """A quality's first runtime whose values have no mistakes. The protocol of 2014 does not look at it."""
+    if measure.is_runtime or settings.impute == "all":
+        return None
+    faulty = {problem.part for problem in scenario.problems}
+    for other in scenario.measures:
+        if other.is_runtime and other.name in scenario.runs and ("measure", other.name) not in faulty:
+            return other.name
+    return None
+
+
 def _task(
     scenario: Scenario, steps: tuple[str, ...], groups: np.ndarray, settings: Settings, held_out: bool
 ) -> Task:
@@ -97,6 +108,7 @@ def _task(
         seed=settings.seed,
         # As with features, time costs nothing where a quality is measured.
         overhead=float(scenario.overhead) if measure.is_runtime else 0.0,
+        tie_measure=_tie_measure(scenario, measure, settings),
     )
 
 

@@ -72,6 +72,16 @@ class Runs:
         """Where a run is capped or unmeasured."""
         return (self.status == Status.CAPPED) | (self.status == Status.UNMEASURED)
 
+    def seconds_to_result(self, measure: str | None) -> np.ndarray:
+        """Instances by algorithms: the mean of another measure, a runtime, or 0 throughout if there is no such one."""
+        if measure is None or measure not in self.measures:
+            return np.zeros(self.values.shape[:2])
+        seconds = self.measures[measure]
+        counts = (self.ok | self.stopped) & np.isfinite(seconds)
+        # A run without a result or a time is slower than all others, however soon it crashed.
+        slowest = 2 * seconds[counts].max(initial=0)
+        return self.mean(np.where(counts, seconds, slowest))
+
     def at_best(self) -> "Runs":
         """The runtimes if every unknown run succeeds as soon as it can."""
         just_over_limit = np.where(self.limits > 0, np.nextafter(self.limits, np.inf), 0)

@@ -58,6 +58,8 @@ class Task:
     estimates: np.ndarray | None = None
     # The seconds that `asel solve` takes before anything runs. A decision pays them; the matrices leave them out.
     overhead: float = 0.0
+    # The runtime among the other measures of `runs` that settles ties in a quality.
+    tie_measure: str | None = None
 
     @staticmethod
     def from_arrays(
@@ -255,14 +257,20 @@ class Task:
         return np.where(self.estimated, success < 0.5, success < 1)
 
     @cached_property
+    def tie_seconds(self) -> np.ndarray:
+        """Between runs of equal quality, the lower of these wins. All are 0 unless time settles ties."""
+        return frozen(self.runs.seconds_to_result(self.tie_measure))
+
+    @cached_property
     def by_mean(self) -> np.ndarray:
-        """The positions of the algorithms, from the best mean loss to the worst, then by name."""
-        return frozen(np.argsort(column_means(self.loss), kind="stable"))
+        """The positions of the algorithms, from the best mean loss to the worst, then by mean time and by name."""
+        return frozen(np.lexsort((column_means(self.tie_seconds), column_means(self.loss))))
 
     @cached_property
     def labels(self) -> np.ndarray:
-        """The position of each instance's best algorithm; ties go to the best mean."""
-        place = self.loss[:, self.by_mean].argmin(axis=1)
+        """The position of each instance's best algorithm; ties go to the quicker run, then to the best mean."""
+        is_best = self.loss == self.loss.min(axis=1, keepdims=True)
+        place = np.where(is_best, self.tie_seconds, np.inf)[:, self.by_mean].argmin(axis=1)
         return frozen(self.by_mean[place])
 
     # Other tasks

@@ -26,6 +26,7 @@ from asel.selectors.auto._constants import (
     SPEED_FLOOR,
     SPEED_WEIGHT,
     SPLIT_FLOOR,
+    TIE_MARGIN,
     TIMEOUT_FACTOR,
     TINY,
 )
@@ -159,6 +160,9 @@ class Neighbours(Selector):
         losses = _relative(pick_loss(task))
         mean = losses.mean(axis=0)
         deviations = losses - mean
+        if task.tie_measure is not None:
+            # Equal predictions would go to the first name. `by_mean` puts the quicker algorithm first.
+            mean = mean + TIE_MARGIN * np.abs(losses).max() * np.argsort(task.by_mean)
         if not len(columns):
             self.reliability_ = 0.0
             self.out_of_bag_ = None
