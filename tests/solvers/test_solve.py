@@ -65,7 +65,7 @@ def test_a_selector_for_the_other_direction_is_refused(tmp_path):
 
 
 def test_it_needs_only_the_packages_that_the_docs_name(tmp_path):
-    path = write_portfolio(tmp_path, list("abc"))
+    path = write_portfolio(tmp_path, list("abc"), cutoff=30)
     selector(None).save(tmp_path / "s.asel")
     absent = [
         "pandas",
@@ -159,7 +159,7 @@ def test_all_of_a_long_output_is_passed_on_and_not_held(cli, tmp_path, monkeypat
     [(">&-", (2, "", "error: Standard output is closed")), ("2>&-", (10, "s YES\nby a\no 9\no 1\n", ""))],
 )
 def test_a_closed_stream(tmp_path, closed, expected):
-    path = write_portfolio(tmp_path, list("abc"))
+    path = write_portfolio(tmp_path, list("abc"), cutoff=30)
     selector(None).save(tmp_path / "s.asel")
     command = [
         sys.executable,

@@ -1,0 +1,86 @@
+"""Where solvers' output waits until the winner is known, and how the winner's reaches the user."""
+
+import shutil
+import subprocess
+import tempfile
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import BinaryIO
+
+from asel.common import InputError, PathLike, check_writable, replacing, writing
+
+# Its input closes however asel ends. A solver that is being killed may still write, so it tries twice.
+_REMOVE_AFTERWARDS = 'trap "" TERM INT HUP; read -r _; rm -rf -- "$1" || { sleep 1; rm -rf -- "$1"; }'
+_FOLDERS_OF_STREAMS = (Path("/dev"), Path("/dev/fd"), Path("/proc/self/fd"))
+
+
+class Scratch:
+    """A temporary folder that goes even if this process is killed."""
+
+    def __init__(self) -> None:
+        self.path = Path(tempfile.mkdtemp(prefix="asel-")).absolute()
+        self._remover = subprocess.Popen(
+            ["/bin/sh", "-c", _REMOVE_AFTERWARDS, "asel-cleanup", self.path],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            start_new_session=True,
+        )
+
+    def close(self) -> None:
+        shutil.rmtree(self.path, ignore_errors=True)
+        self._remover.kill()
+        self._remover.communicate()
+
+
+class Spool:
+    """The files of one run, in a folder of their own."""
+
+    def __init__(self, scratch: Path, number: int) -> None:
+        self._folder = scratch / str(number)
+        self._folder.mkdir()
+        self.name = str(self._folder / "run")
+        self.written = Path(f"{self.name}.output")
+
+    def discard(self) -> None:
+        shutil.rmtree(self._folder, ignore_errors=True)
+
+    def pass_on(self, ending: str, stream: BinaryIO | None) -> bytes:
+        """The output that ends in "out" or "err", or nothing if a stream takes it."""
+        spooled = Path(f"{self.name}.{ending}")
+        if stream is None:
+            return spooled.read_bytes()
+        with spooled.open("rb") as output:
+            shutil.copyfileobj(output, stream)
+        stream.flush()
+        return b""
+
+    def deliver(self, destination: Path) -> bool:
+        """Whether the solver wrote a file to {output}."""
+        if not self.written.is_file():
+            return False
+        with replacing(destination) as scratch:
+            shutil.copyfile(self.written, scratch)
+        return True
+
+
+def _is_part_of(path: Path, inputs: Iterable[Path]) -> bool:
+    for each in inputs:
+        if each.exists() and (path.is_relative_to(each.resolve()) or (path.exists() and path.samefile(each))):
+            return True
+    return False
+
+
+def cleared_destination(output: PathLike, inputs: Mapping[str, Iterable[Path]]) -> Path:
+    """Where the winner's file will go. An earlier file there is removed, so that it cannot pass for the result."""
+    given = Path(output).absolute()
+    with writing(given):
+        destination = given.resolve()
+        for what, paths in inputs.items():
+            if _is_part_of(destination, paths):
+                raise InputError(f"Writing {output} would change {what}. Choose another name.")
+        check_writable(destination)
+        if given.parent in _FOLDERS_OF_STREAMS or (destination.exists() and not destination.is_file()):
+            raise InputError(f"{output} is no ordinary file. Give the name of one.")
+        destination.unlink(missing_ok=True)
+    return destination
