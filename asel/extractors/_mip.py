@@ -40,7 +40,6 @@ def _read(path: str) -> highspy.HighsModel:
             raise ValueError(f"HiGHS cannot read it as an {ending[1:].upper()} file")
     if not highs.getNumCol():
         raise ValueError("it has no variables")
-    highs.ensureColwise()
     return highs.getModel()
 
 
@@ -78,6 +77,7 @@ class _Program:
         self.row_lower, self.row_upper = np.array(lp.row_lower_), np.array(lp.row_upper_)
         # As if every program were minimised.
         self.costs = np.array(lp.col_cost_) * int(lp.sense_)
+        # A model that HiGHS has read is stored by columns.
         self.column_degrees = np.diff(lp.a_matrix_.start_)
         self.columns = np.repeat(np.arange(lp.num_col_), self.column_degrees)
         self.rows = np.array(lp.a_matrix_.index_, dtype=int)
@@ -147,7 +147,7 @@ def mip_features(path: str) -> dict[str, float]:
     model = _read(path)
     program = _Program(model.lp_)
     right_sides = np.where(np.isfinite(program.row_upper), program.row_upper, program.row_lower)
-    features = {
+    features: dict[str, float] = {
         **_sizes(program),
         **_variable_types(program),
         **_constraint_types(program),
@@ -156,6 +156,6 @@ def mip_features(path: str) -> dict[str, float]:
         **_coefficients("matrix", program.values),
         **_coefficients("objective", program.costs),
         **_coefficients("rhs", right_sides),
-        "quadratic_terms": np.count_nonzero(model.hessian_.value_),
+        "quadratic_terms": int(np.count_nonzero(model.hessian_.value_)),
     }
     return {f"mip_{name}": float(value) for name, value in features.items()}
