@@ -17,6 +17,8 @@ from asel.task._resampling import resample
 from asel.task._task import Task
 
 _USUAL_FOLDS = 10
+# As `collect` records it. Another time may be that of only a part of a run, and ASlib's protocol ignores those.
+_TIE_MEASURE = Measure("runtime", is_runtime=True, maximize=False)
 
 
 def _chosen_steps(scenario: Scenario, measure: Measure, settings: Settings) -> tuple[str, ...]:
@@ -67,14 +69,12 @@ def _in_order(scenario: Scenario, settings: Settings) -> Scenario:
 
 
 def _tie_measure(scenario: Scenario, measure: Measure, settings: Settings) -> str | None:
-    """A quality's first runtime whose values have no mistakes. The protocol of 2014 does not look at it."""
+    """The runtime that settles ties in a quality, unless it has mistakes. The protocol of 2014 does not look at it."""
     if measure.is_runtime or settings.impute == "all":
         return None
-    faulty = {problem.part for problem in scenario.problems}
-    for other in scenario.measures:
-        if other.is_runtime and other.name in scenario.runs and ("measure", other.name) not in faulty:
-            return other.name
-    return None
+    is_recorded = _TIE_MEASURE in scenario.measures and _TIE_MEASURE.name in scenario.runs
+    has_mistakes = any(problem.part == ("measure", _TIE_MEASURE.name) for problem in scenario.problems)
+    return _TIE_MEASURE.name if is_recorded and not has_mistakes else None
 
 
 def _task(

@@ -19,13 +19,13 @@ def timed(folder, runs, seconds, quality="min"):
     )
     return replace(
         scenario,
-        runs=scenario.runs.assign(time=np.ravel(seconds).astype(float)),
-        measures=(*scenario.measures, Measure("time", True, False)),
+        runs=scenario.runs.assign(runtime=np.ravel(seconds).astype(float)),
+        measures=(*scenario.measures, Measure("runtime", True, False)),
     )
 
 
 def untimed(scenario):
-    return replace(scenario, runs=scenario.runs.drop(columns="time"), measures=scenario.measures[:1])
+    return replace(scenario, runs=scenario.runs.drop(columns="runtime"), measures=scenario.measures[:1])
 
 
 @pytest.fixture(params=["min", "max"])
@@ -58,6 +58,12 @@ def test_the_protocol_of_2014_does_not_look_at_the_time(tied):
     assert task_of(tied, impute="all").labels.tolist() == [0, 0, 0, 0]
     assert experiment_of(tied, impute="all").digest == experiment_of(untimed(tied), impute="all").digest
     assert experiment_of(tied).digest != experiment_of(untimed(tied)).digest
+
+
+def test_a_time_under_another_name_settles_nothing(tied):
+    measures = (tied.measures[0], Measure("build_time", True, False))
+    renamed = replace(tied, runs=tied.runs.rename(columns={"runtime": "build_time"}), measures=measures)
+    assert experiment_of(renamed).digest == experiment_of(untimed(tied)).digest
 
 
 def test_a_quick_crash_wins_no_tie(tmp_path):
