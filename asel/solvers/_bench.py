@@ -9,26 +9,35 @@ import joblib
 from asel.common import Execution, InputError, Scheduler, warn
 from asel.jobs import Executor, Job, progress_bar
 from asel.scenario import CAPPED
+from asel.solvers._cores import physical_cores
 from asel.solvers._guards import CpuGuard, FileGuard, Patience
 from asel.solvers._log import Log
+from asel.solvers._measuring import measured
 from asel.solvers._pieces import Piece
 from asel.solvers._portfolio import Portfolio
-from asel.solvers._run import Run, run_command
+from asel.solvers._run import Run
 
 # A piece, and the CPU seconds that it may take if it is a solver's.
 Request = tuple[Piece, float]
 
 
+def _most_at_once(portfolio: Portfolio) -> int:
+    cores = joblib.cpu_count()
+    if portfolio.pin:
+        cores = min(cores, len(physical_cores()) or cores)
+    return max(1, cores // portfolio.cores)
+
+
 def execution_for(portfolio: Portfolio, jobs: int, scheduler: Scheduler) -> Execution:
     # With a timeout, even one job gets a worker process, which is what outlives asel long enough to end its command.
-    execution = Execution(
-        jobs, scheduler, timeout=min(2 * (portfolio.limits.wall + portfolio.limits.grace) + 600, 9e8)
-    )
-    cores = joblib.cpu_count()
-    if jobs > cores and scheduler is None:
-        warn(f"{cores} commands run at once, not {jobs}, since sharing a core would change their times.")
-        return replace(execution, jobs=cores)
-    return execution
+    timeout = min(2 * (portfolio.limits.wall + portfolio.limits.grace) + 600, 9e8)
+    execution = Execution(jobs, scheduler, timeout=timeout)
+    most = _most_at_once(portfolio)
+    if scheduler is not None or 0 < jobs <= most:
+        return execution
+    if jobs > most:
+        warn(f"{most} commands run at once, not {jobs}, since sharing a core would change their times.")
+    return replace(execution, jobs=most)
 
 
 def _waves(portfolio: Portfolio, pieces: Sequence[Piece]) -> list[list[Piece]]:
@@ -45,9 +54,19 @@ def _waves(portfolio: Portfolio, pieces: Sequence[Piece]) -> list[list[Piece]]:
 class Bench:
     """Measures any of `pieces`."""
 
-    def __init__(self, portfolio: Portfolio, pieces: Sequence[Piece], log: Log, executor: Executor) -> None:
+    def __init__(
+        self,
+        portfolio: Portfolio,
+        pieces: Sequence[Piece],
+        log: Log,
+        executor: Executor,
+        execution: Execution,
+    ) -> None:
         self.portfolio, self.pieces, self.log = portfolio, pieces, log
         self._executor = executor
+        is_parallel = execution.jobs > 1 or execution.scheduler is not None
+        self._own_cores = portfolio.cores if portfolio.pin and is_parallel else 0
+        log.review(portfolio, pieces)
         stored = self.known(pieces)
         self._files = FileGuard(portfolio, pieces)
         self._cpus = CpuGuard(portfolio, stored.values())
@@ -76,7 +95,9 @@ class Bench:
         if piece.is_step:
             limits = portfolio.step_limits(piece.name)
         instance = str(portfolio.folder / piece.instance)
-        return Job(run_command, (portfolio.command(*piece.owner), instance, piece.repetition, limits))
+        return Job(
+            measured, (portfolio.command(*piece.owner), instance, piece.repetition, limits, self._own_cores)
+        )
 
     def _as_logged(self, piece: Piece, run: Run, limit: float) -> Run:
         limits = self.portfolio.limits
@@ -96,8 +117,9 @@ class Bench:
         for (piece, limit), reply in self._executor(work):
             if reply.error:
                 raise InputError(f"{piece.name} could not be run on {piece.instance}: {reply.error}")
-            run = self._as_logged(piece, reply.value, limit)
-            self.log.save(piece, run)
+            run, transcript = reply.value
+            run = self._as_logged(piece, run, limit)
+            self.log.save(piece, run, transcript)
             self._files.check(piece, self.log)
             self._cpus.check(piece, run, self.log)
             self._patience.check(piece, run)

@@ -27,12 +27,14 @@ from asel.common import (
 )
 from asel.jobs import executor
 from asel.scenario import Scenario, as_scenario, is_scenario_name, read_scenario, write_files
+from asel.solvers._answers import without_contradictions
 from asel.solvers._bench import Bench, execution_for
 from asel.solvers._log import Log
+from asel.solvers._overhead import measured_overhead
 from asel.solvers._pieces import pieces_of
 from asel.solvers._portfolio import Portfolio, check_utf8, read_portfolio
 from asel.solvers._record import RECORD, Collection, read_collection, write_collection
-from asel.solvers._scenario import failure_table, scenario_of, with_new_folds, without_contradictions
+from asel.solvers._scenario import failure_table, scenario_of, with_new_folds
 from asel.solvers._spending import Spending, list_attempts
 from asel.solvers._summary import warn_if_too_little
 
@@ -54,7 +56,7 @@ def _warn_of_dropped(bench: Bench) -> None:
 
 def _write(folder: Path, bench: Bench, record: Collection) -> None:
     portfolio = bench.portfolio
-    runs = without_contradictions(bench.known(bench.pieces))
+    runs = without_contradictions(bench.known(bench.pieces), portfolio)
     cpus = sorted({run.cpu for run in runs.values()})
     write_text(folder / "failures.csv", to_csv(failure_table(runs)))
     _warn_of_dropped(bench)
@@ -73,10 +75,12 @@ def _write(folder: Path, bench: Bench, record: Collection) -> None:
         f"Measured by asel collect on {listing(cpus)}, in CPU seconds summed over each command's "
         f"processes.\n{RECORD} has the machine, the commands and the limits, and failures.csv each failed run's output.\n"
     )
+    if record.overhead is None:
+        record = replace(record, overhead=measured_overhead())
     write_collection(folder, _described(portfolio, cpus, record))
     # Without it, old and new files cannot be read as one scenario.
     (folder / "description.txt").unlink(missing_ok=True)
-    write_files(scenario, folder, readme)
+    write_files(scenario.with_overhead(record.overhead or 0), folder, readme)
 
 
 def _spend(folder: Path, bench: Bench, record: Collection, budget: float, seed: int) -> Collection:
@@ -116,7 +120,7 @@ def _collect(plan: Portfolio, folder: Path, execution: Execution, budget: float 
         log = Log(folder, plan.limits)
         try:
             with executor(execution) as workers:
-                bench = Bench(plan, pieces, log, workers)
+                bench = Bench(plan, pieces, log, workers, execution)
                 if budget is None:
                     bench.complete(pieces)
                 else:

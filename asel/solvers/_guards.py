@@ -57,7 +57,7 @@ class Patience:
         # The cause may lie outside the command, such as a missing library, so these are no measurements.
         for owner in owners:
             for each in self._crashes[owner]:
-                self._log.forget(each)
+                self._log.forget(each, is_doubted=True)
         who = solver if len(owners) == 1 else f"Every combination of {solver}"
         raise InputError(
             f"{who} crashed on each of its first {self._portfolio.patience} instances. Mend it and run the same "

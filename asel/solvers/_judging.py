@@ -11,6 +11,8 @@ from asel.solvers._command import Command
 from asel.solvers._output import Output
 
 KEPT_OF_A_FAILURE = 1000
+# The bytes that are kept of a step's output, and of a solver's for judging it afresh.
+_KEPT_OF_OUTPUT = 2_000_000
 # What a command passed that ended by itself at the limit that {cutoff} told it.
 OWN_LIMIT = "own time"
 
@@ -23,6 +25,7 @@ class Run:
     `limit` is the CPU seconds that it was allowed. If they were fewer than the cutoff and ran out, it is "capped".
     Older logs have neither that nor `started`, the time of day in seconds.
     A step `is_malformed` if it ended well and gave something other than features. Its status is "crash".
+    A solver's run in a log names the file with its `transcript`, and has its `grace` and the `rules` that judged it.
     """
 
     status: str
@@ -37,6 +40,9 @@ class Run:
     limit: float | None = None
     started: float = 0.0
     is_malformed: bool = False
+    transcript: str = ""
+    rules: str = ""
+    grace: float | None = None
 
     @property
     def has_result(self) -> bool:
@@ -64,6 +70,11 @@ class Evidence:
         """In what it printed, or else in what it wrote."""
         in_file = self.written.found.get(pattern) if self.written else None
         return self.printed.found.get(pattern, in_file)
+
+
+def new_output(command: Command, spool: str | None = None) -> Output:
+    patterns = () if command.function else filter(None, (command.answer, command.quality))
+    return Output(_KEPT_OF_OUTPUT, patterns, spool)
 
 
 class _NoResultError(Exception):

@@ -10,6 +10,7 @@ from collections.abc import Callable, Sequence
 from typing import NoReturn
 
 from asel.jobs import users_environment
+from asel.solvers._guardian import guarded_variables
 
 # Takes the descriptors for standard output and standard error, and returns the new process's id.
 Launch = Callable[[int, int], int]
@@ -20,7 +21,7 @@ def start_program(words: Sequence[str], folder: str, out: int, err: int) -> int:
     process = subprocess.Popen(
         words,
         cwd=folder,
-        env=users_environment(),
+        env=users_environment() | guarded_variables(),
         process_group=0,
         stdin=subprocess.DEVNULL,
         stdout=out,
@@ -60,9 +61,11 @@ def _as_copy(main: Callable[[], None], folder: str, out: int, err: int) -> NoRet
 
 
 def start_copy(main: Callable[[], None], folder: str, out: int, err: int) -> int:
+    variables = guarded_variables()
     # Python warns of any other thread, but the watcher's only one waits for requests.
     with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
         pid = os.fork()
     if not pid:
+        os.environ.update(variables)
         _as_copy(main, folder, out, err)
     return pid

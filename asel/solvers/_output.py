@@ -9,6 +9,11 @@ from asel.common import writing
 _LONGEST_LINE = 1_000_000
 
 
+def _with_newlines(text: str) -> str:
+    """A line that shows progress ends in a carriage return alone."""
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
 class Output:
     """One stream: its last `kept` bytes, the matches of some patterns, and perhaps a copy in the file `spool`."""
 
@@ -16,14 +21,16 @@ class Output:
         self._kept, self._spool = kept, spool
         self._patterns = {text: re.compile(text, re.MULTILINE) for text in patterns}
         self._unfinished = b""
-        self.end = b""
+        self._end = bytearray()
+        self._is_finished = False
+        self.is_cut = False
         # Each pattern's last match, or its first group.
         self.found: dict[str, str] = {}
         if spool:
             Path(spool).write_bytes(b"")
 
     def _search(self, lines: bytes) -> None:
-        text = lines.decode(errors="replace").replace("\r\n", "\n").replace("\r", "\n")
+        text = _with_newlines(lines.decode(errors="replace"))
         if not text:
             return
         for key, pattern in self._patterns.items():
@@ -34,7 +41,9 @@ class Output:
         if self._spool:
             with writing(Path(self._spool)), Path(self._spool).open("ab") as copy:
                 copy.write(chunk)
-        self.end = (self.end + chunk)[-self._kept :]
+        self._end += chunk
+        self.is_cut |= len(self._end) > self._kept
+        del self._end[: -self._kept]
         if self._patterns:
             text = self._unfinished + chunk
             line_end = max(text.rfind(b"\n"), text.rfind(b"\r"))
@@ -48,8 +57,17 @@ class Output:
 
     def finish(self) -> None:
         """The last line needs no line end, unless the command was stopped in the middle of it."""
+        self._is_finished = True
         self._search(self._unfinished)
 
     @property
     def text(self) -> str:
-        return self.end.decode(errors="replace")
+        return self._end.decode(errors="replace")
+
+    @property
+    def whole_lines(self) -> str:
+        """The text without a first line that lacks its start, or a last one that the command did not finish."""
+        text = _with_newlines(self.text)
+        if not self._is_finished:
+            text = text[: text.rfind("\n") + 1]
+        return text.partition("\n")[2] if self.is_cut else text

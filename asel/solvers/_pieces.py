@@ -14,13 +14,17 @@ from asel.solvers._portfolio import Portfolio
 
 
 class Piece(NamedTuple):
-    """One run of a solver or a step. `key` changes with its command, its program's files, its limits or its instance."""
+    """One run of a solver or a step. `key` changes with its command, its program's files, its limits or its instance.
+
+    Logs of the formats 1 and 2 hold it under `former_key`, which also changes with a solver's patterns.
+    """
 
     name: str
     is_step: bool
     instance: str
     repetition: int
     key: str
+    former_key: str = ""
 
     @property
     def owner(self) -> tuple[str, bool]:
@@ -66,7 +70,8 @@ def companions(portfolio: Portfolio, command: Command, instance: str) -> list[Pa
     return sorted(set(found) - {path, portfolio.file.path.absolute()})
 
 
-def _identity(command: Command, hash_of: Callable[[Path], str], *others: object) -> str:
+def _fingerprints(command: Command, hash_of: Callable[[Path], str]) -> list[str]:
+    """Of all that its words do not show."""
     hashes = [hash_of(path) for path in named_files(command)]
     if command.prepare:
         # What is not installed is found out before any run.
@@ -75,18 +80,31 @@ def _identity(command: Command, hash_of: Callable[[Path], str], *others: object)
         hashes.append(command.version())
     if "cutoff" in command.placeholders:
         hashes.append(f"whole cutoff: {command.whole_cutoff}")
-    return _hash(command.words_with_options, command.ok, command.answer, command.quality, hashes, *others)
+    return hashes
 
 
-def _identities(portfolio: Portfolio, hash_of: Callable[[Path], str]) -> dict[tuple[str, bool], str]:
+class _Identity(NamedTuple):
+    """The part of a piece's keys that is the same on every instance."""
+
+    present: str
+    former: str
+
+
+def _identities(portfolio: Portfolio, hash_of: Callable[[Path], str]) -> dict[tuple[str, bool], _Identity]:
     limits = (portfolio.limits.cpu, portfolio.limits.memory)
-    identities = {
-        (name, False): _identity(command, hash_of, limits) for name, command in portfolio.solvers.items()
-    }
-    for name, required in portfolio.requires.items():
-        earlier = [identities[other, True] for other in required]
+    identities = {}
+    for name, solver in portfolio.solvers.items():
+        words, hashes = solver.words_with_options, _fingerprints(solver, hash_of)
+        former = _hash(words, solver.ok, solver.answer, solver.quality, hashes, limits)
+        identities[name, False] = _Identity(_hash(words, hashes, limits), former)
+    for name, step in portfolio.steps.items():
+        earlier = [identities[other, True] for other in portfolio.requires[name]]
+        own = (step.words_with_options, step.ok, None, None, _fingerprints(step, hash_of))
         own_limits = (portfolio.step_seconds[name], portfolio.limits.memory)
-        identities[name, True] = _identity(portfolio.steps[name], hash_of, own_limits, earlier)
+        identities[name, True] = _Identity(
+            _hash(*own, own_limits, [each.present for each in earlier]),
+            _hash(*own, limits, [each.former for each in earlier]),
+        )
     return identities
 
 
@@ -104,6 +122,6 @@ def pieces_of(portfolio: Portfolio, instances: Sequence[str]) -> list[Piece]:
             beside = map(hash_of, companions(portfolio, portfolio.command(name, is_step), instance))
             inputs = " ".join([content, *beside])
             for repetition in range(1, 1 + (1 if is_step else portfolio.repetitions)):
-                key = _hash(name, is_step, identity, instance, inputs, repetition)
-                pieces.append(Piece(name, is_step, instance, repetition, key))
+                keys = [_hash(name, is_step, each, instance, inputs, repetition) for each in identity]
+                pieces.append(Piece(name, is_step, instance, repetition, *keys))
     return sorted(pieces, key=lambda piece: _hash(piece.owner, piece.instance, piece.repetition))

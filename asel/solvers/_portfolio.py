@@ -20,6 +20,9 @@ _KEYS = {
     "wall": int | float,
     "grace": int | float,
     "memory": str,
+    "tolerance": int | float,
+    "cores": int,
+    "pin": bool,
     "repetitions": int,
     "patience": int,
     "maximize": bool,
@@ -67,6 +70,9 @@ class Portfolio:
     patience: int
     maximize: bool
     mixed_cpus: bool
+    tolerance: float | None
+    cores: int
+    pin: bool
 
     @property
     def folder(self) -> Path:
@@ -202,6 +208,9 @@ def read_portfolio(path: PathLike) -> Portfolio:
         patience=_positive(file, "patience", 5),
         maximize=content.get("maximize", False),
         mixed_cpus=content.get("mixed_cpus", False),
+        tolerance=_not_negative(file, "tolerance", 0) if "tolerance" in content else None,
+        cores=_positive(file, "cores", 1),
+        pin=content.get("pin", True),
     )
     if portfolio.maximize and not portfolio.has_quality:
         raise file.error("maximize", "maximize is for solvers with a quality.")

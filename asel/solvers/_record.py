@@ -7,13 +7,13 @@ from pathlib import Path
 from asel.common import InputError, check_format, open_text, write_text
 
 RECORD = "collection.json"
-# Since format 2, the log has each run's limit, and capped runs.
-_FORMAT = 2
+# Since format 2, the log has each run's limit, and capped runs. Since format 3, it names each run's transcript.
+_FORMAT = 3
 
 
 @dataclass(frozen=True)
 class Collection:
-    """`folds` has each instance's fold. The rest is for people to read.
+    """`folds` has each instance's fold, and `overhead` the scenario's. The rest is for people to read.
 
     `seconds` is there after a call with a budget. It has that budget, what the folder's attempts and features
     took, and how long the call planned.
@@ -24,6 +24,7 @@ class Collection:
     limits: dict[str, float] = field(default_factory=dict)
     portfolio: dict[str, object] = field(default_factory=dict)
     seconds: dict[str, float] = field(default_factory=dict)
+    overhead: float | None = None
 
 
 def read_collection(folder: Path) -> Collection:

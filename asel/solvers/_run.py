@@ -11,14 +11,13 @@ from pathlib import Path
 
 from asel.solvers._command import Command
 from asel.solvers._function import prepared_call, read_report
-from asel.solvers._judging import KEPT_OF_A_FAILURE, OWN_LIMIT, Evidence, Run, judged
+from asel.solvers._judging import KEPT_OF_A_FAILURE, OWN_LIMIT, Evidence, Run, judged, new_output
 from asel.solvers._launch import Launch, start_copy, start_program
 from asel.solvers._output import Output
 from asel.solvers._tree import Ending, Limits, become_watcher, run_tree
 
 __all__ = ["Command", "Run", "run_command"]
 
-_KEPT_OF_FEATURES = 2_000_000
 # A solver that keeps a limit itself may end a little before it.
 _NEARLY = 0.95
 
@@ -62,19 +61,35 @@ def _exceeded(command: Command, ending: Ending, limits: Limits) -> str | None:
     return OWN_LIMIT if has_used_it_up else None
 
 
-def _new_output(command: Command, spool: str | None = None) -> Output:
-    kept = _KEPT_OF_FEATURES if command.is_step else KEPT_OF_A_FAILURE
-    patterns = () if command.function else filter(None, (command.answer, command.quality))
-    return Output(kept, patterns, spool)
-
-
 def _written(command: Command, path: Path | None) -> Output | None:
     if path is None or not path.exists():
         return None
-    written = _new_output(command)
+    written = new_output(command)
     if path.is_file() and not command.function:
         written.add_file(path)
     return written
+
+
+def run_with_evidence(
+    command: Command, instance: object, seed: int, limits: Limits, spool: str | None = None
+) -> tuple[Run, Evidence]:
+    become_watcher()
+    out = new_output(command, spool and f"{spool}.out")
+    err = Output(KEPT_OF_A_FAILURE, spool=spool and f"{spool}.err")
+    with _output_path(command, spool) as path:
+        launch = _launch(command, instance, seed, limits, path)
+        started = time.time()
+        ending = run_tree(launch, limits, out, err, "cutoff" in command.placeholders)
+        written = _written(command, path)
+        report = read_report(path) if path and command.function else None
+    if not ending.exceeded:
+        out.finish()
+        if written:
+            written.finish()
+    wall = limits.wall if ending.exceeded == "wall" else None
+    measured = Run("", round(ending.seconds, 6), ending.code, cpu=cpu_model(), wall=wall, started=started)
+    evidence = Evidence(_exceeded(command, ending, limits), out, err.text, written, report)
+    return judged(measured, command, evidence), evidence
 
 
 def run_command(
@@ -90,21 +105,4 @@ def run_command(
         spool: The output is also copied to the files of that name with .out and .err. With .output it is what
             {output} becomes, or has a function's value for `returned_value`. These files stay.
     """
-    become_watcher()
-    out = _new_output(command, spool and f"{spool}.out")
-    err = Output(KEPT_OF_A_FAILURE, spool=spool and f"{spool}.err")
-    with _output_path(command, spool) as path:
-        launch = _launch(command, instance, seed, limits, path)
-        started = time.time()
-        ending = run_tree(launch, limits, out, err, "cutoff" in command.placeholders)
-        written = _written(command, path)
-        report = read_report(path) if path and command.function else None
-    if not ending.exceeded:
-        out.finish()
-        if written:
-            written.finish()
-    wall = limits.wall if ending.exceeded == "wall" else None
-    measured = Run("", round(ending.seconds, 6), ending.code, cpu=cpu_model(), wall=wall, started=started)
-    return judged(
-        measured, command, Evidence(_exceeded(command, ending, limits), out, err.text, written, report)
-    )
+    return run_with_evidence(command, instance, seed, limits, spool)[0]

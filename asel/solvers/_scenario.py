@@ -3,17 +3,16 @@
 import hashlib
 import math
 import os
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from copy import deepcopy
-from dataclasses import replace
 from itertools import chain
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from asel.common import InputError, listing, warn
+from asel.common import InputError, listing
 from asel.scenario import (
     CAPPED,
     LIMIT,
@@ -31,6 +30,7 @@ from asel.solvers._portfolio import Portfolio
 from asel.solvers._run import Run
 
 _FOLDS = 10
+_RUNTIME = Measure("runtime", True, False)
 
 
 def with_new_folds(known: Mapping[str, int], instances: Sequence[str]) -> dict[str, int]:
@@ -40,32 +40,6 @@ def with_new_folds(known: Mapping[str, int], instances: Sequence[str]) -> dict[s
     new = sorted(set(instances) - known.keys(), key=lambda name: hashlib.sha256(os.fsencode(name)).digest())
     new_folds = to_emptiest_folds(np.ones(len(new), dtype=int), filled)
     return {**known, **dict(zip(new, new_folds.tolist(), strict=True))}
-
-
-def without_contradictions(runs: Mapping[Piece, Run]) -> dict[Piece, Run]:
-    """An answer counts only if more solvers give it than any other."""
-    answers: defaultdict[str, defaultdict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
-    for piece, run in runs.items():
-        if run.answer is not None:
-            answers[piece.instance][run.answer].add(piece.name)
-    checked, reports = dict(runs), {}
-    for piece, run in runs.items():
-        given = answers[piece.instance]
-        rivals = [len(names) for answer, names in given.items() if answer != run.answer]
-        if run.answer is not None and len(given[run.answer]) <= max(rivals, default=0):
-            sides = "; ".join(
-                f"{answer} from {listing(sorted(names))}" for answer, names in sorted(given.items())
-            )
-            checked[piece] = replace(
-                run, status="other", output=f"The answers contradict each other: {sides}."
-            )
-            reports[piece.instance] = f"{piece.instance} ({sides})"
-    if reports:
-        warn(
-            f"Solvers contradict each other on {listing(sorted(reports.values()), 3)}. "
-            "An answer without a majority gets the status other."
-        )
-    return checked
 
 
 def recorded(run: Run | None, cutoff: float) -> tuple[float, str, float]:
@@ -78,15 +52,18 @@ def recorded(run: Run | None, cutoff: float) -> tuple[float, str, float]:
     return seconds, run.status, run.limit or cutoff
 
 
-def _run_table(portfolio: Portfolio, runs: Mapping[Piece, Run | None], measure: Measure) -> pd.DataFrame:
+def _run_table(
+    portfolio: Portfolio, runs: Mapping[Piece, Run | None], measures: Sequence[Measure]
+) -> pd.DataFrame:
     rows = []
     for piece, run in runs.items():
         seconds, status, limit = recorded(run, portfolio.limits.cpu)
-        value = seconds if measure.is_runtime or run is None else run.quality
-        rows.append((piece.instance, piece.repetition, piece.name, value, status, limit))
-    columns = ["instance_id", "repetition", "algorithm", measure.name, "runstatus", LIMIT]
-    table = pd.DataFrame(rows, columns=columns).astype({measure.name: float})
-    table = with_limits(table, [measure.name], portfolio.limits.cpu)
+        values = [seconds if measure.is_runtime or run is None else run.quality for measure in measures]
+        rows.append((piece.instance, piece.repetition, piece.name, *values, status, limit))
+    names = [measure.name for measure in measures]
+    columns = ["instance_id", "repetition", "algorithm", *names, "runstatus", LIMIT]
+    table = pd.DataFrame(rows, columns=columns).astype(dict.fromkeys(names, float))
+    table = with_limits(table, names, portfolio.limits.cpu)
     return table.sort_values(["instance_id", "algorithm", "repetition"], ignore_index=True)
 
 
@@ -121,18 +98,16 @@ def scenario_of(
     def table(rows: Mapping[str, Any], columns: Iterable[str], dtype: type) -> pd.DataFrame:
         return pd.DataFrame(list(rows.values()), pd.Index(instances, dtype=object), list(columns), dtype)
 
-    measure = (
-        Measure("quality", False, portfolio.maximize)
-        if portfolio.has_quality
-        else Measure("runtime", True, False)
-    )
+    measures: tuple[Measure, ...] = (_RUNTIME,)
+    if portfolio.has_quality:
+        measures = (Measure("quality", False, portfolio.maximize), _RUNTIME)
     return Scenario(
         name=name,
         instances=tuple(instances),
         algorithms=tuple(sorted({piece.name for piece in solvers})),
-        measures=(measure,),
+        measures=measures,
         cutoff=portfolio.limits.cpu,
-        runs=_run_table(portfolio, solvers, measure),
+        runs=_run_table(portfolio, solvers, measures),
         features=table(features, chain(*(step.provides for step in rules.by_name.values())), float),
         step_rules=rules,
         feature_costs=table(costs, rules.names, float),

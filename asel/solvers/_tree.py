@@ -15,10 +15,10 @@ import time
 from contextlib import ExitStack, suppress
 from typing import NamedTuple
 
-import psutil
-
+from asel.solvers._guardian import guarded_variables
 from asel.solvers._launch import Launch
 from asel.solvers._output import Output
+from asel.solvers._processes import Tree
 
 _SET_CHILD_SUBREAPER = 36
 _SHORTEST_WAIT, _LONGEST_WAIT = 0.005, 0.05
@@ -54,60 +54,6 @@ class Ending(NamedTuple):
     elapsed: float
 
 
-def _descendants() -> list[psutil.Process]:
-    return psutil.Process().children(recursive=True)
-
-
-class _Tree:
-    def __init__(self, root: int) -> None:
-        self._root = root
-        self._reaped_seconds = 0.0
-        self.code: int | None = None
-        self.seconds = 0.0
-        self.memory = 0
-
-    def reap(self, wait: bool = False) -> bool:
-        """Whether any child is left."""
-        while True:
-            try:
-                pid, status, usage = os.wait4(-1, 0 if wait else os.WNOHANG)
-            except ChildProcessError:
-                return False
-            if pid:
-                self._reaped_seconds += usage.ru_utime + usage.ru_stime
-                self.seconds = max(self.seconds, self._reaped_seconds)
-            if pid == self._root:
-                self.code = os.waitstatus_to_exitcode(status)
-            if wait or not pid:
-                return True
-
-    def measure(self) -> None:
-        """Parents come first, so a child that is reaped meanwhile is missed for now, and never counted twice."""
-        seconds, self.memory = self._reaped_seconds, 0
-        for process in _descendants():
-            with suppress(psutil.Error):
-                seconds += sum(process.cpu_times()[:4])
-                self.memory += process.memory_info().rss
-        self.seconds = max(self.seconds, seconds)
-
-    def count_shared_memory_once(self) -> None:
-        """This takes too long to do at every look. Only Linux can tell."""
-        self.memory = 0
-        for process in _descendants():
-            with suppress(psutil.Error):
-                self.memory += process.memory_full_info().pss
-
-    def send(self, number: signal.Signals) -> None:
-        for process in _descendants():
-            with suppress(psutil.Error):
-                process.send_signal(number)
-
-    def end(self) -> None:
-        while self.reap():
-            self.send(signal.SIGKILL)
-            self.reap(wait=True)
-
-
 def _read(outputs: dict[int, Output], seconds: float) -> bool:
     """Whether a stream had anything. One that has ended leaves `outputs`."""
     ready = select.select(list(outputs), [], [], seconds if outputs else min(seconds, 0.001))[0]
@@ -117,7 +63,7 @@ def _read(outputs: dict[int, Output], seconds: float) -> bool:
     return bool(ready)
 
 
-def _watch(tree: _Tree, outputs: dict[int, Output], limits: Limits, is_ending: bool = False) -> str | None:
+def _watch(tree: Tree, outputs: dict[int, Output], limits: Limits, is_ending: bool = False) -> str | None:
     """Until a limit is passed, which it names, or the command ends.
 
     Once it `is_ending`, all its processes are waited for, since a wrapper may go before its solver has had its say.
@@ -140,12 +86,13 @@ def _watch(tree: _Tree, outputs: dict[int, Output], limits: Limits, is_ending: b
             least = max(_SHORTEST_WAIT, 5 * (time.process_time() - before))
             busy_cores = max(1.0, (tree.seconds - seconds_before) / (now - start))
             until_limit = (limits.cpu - tree.seconds) / busy_cores
-            next_look = now + max(least, min(_LONGEST_WAIT, until_limit / 2))
+            longest = _SHORTEST_WAIT if tree.loses_time else _LONGEST_WAIT
+            next_look = now + max(least, min(longest, until_limit / 2))
         _read(outputs, max(0, next_look - now))
     return None
 
 
-def _let_finish(tree: _Tree, outputs: dict[int, Output], limits: Limits, stops_itself: bool) -> None:
+def _let_finish(tree: Tree, outputs: dict[int, Output], limits: Limits, stops_itself: bool) -> None:
     def wait(seconds: float) -> None:
         _watch(tree, outputs, Limits(tree.seconds + seconds, seconds, limits.memory), is_ending=True)
 
@@ -168,12 +115,13 @@ def become_watcher() -> None:
         signal.signal(signal.SIGUSR1, _note_request)
         # Whoever started asel may have ignored it, and then no child could be waited for.
         signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+    guarded_variables()
     if sys.platform == "linux":
         ctypes.CDLL(None).prctl(_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
 
 
 def _limit_in_the_kernel(pid: int, limits: Limits) -> None:
-    """The last resort, should the watcher be killed along with asel."""
+    """The last resort, should the guardian be killed too."""
     if sys.platform == "linux":
         import resource
 
@@ -195,7 +143,7 @@ def run_tree(launch: Launch, limits: Limits, out: Output, err: Output, knows_lim
         finally:
             os.close(to_out)
             os.close(to_err)
-        tree = _Tree(root)
+        tree = Tree(root)
         try:
             _limit_in_the_kernel(root, limits)
             exceeded = _watch(tree, outputs, limits)

@@ -9,12 +9,13 @@ from asel.budget import Batch
 from asel.common import InputError, Option, PathLike, Scheduler, listing, locked
 from asel.jobs import executor, progress_bar
 from asel.scenario import Scenario
+from asel.solvers._answers import without_contradictions
 from asel.solvers._bench import Bench, execution_for
 from asel.solvers._log import VERIFIED, Log
 from asel.solvers._pieces import content_hash, pieces_of
 from asel.solvers._portfolio import Portfolio, check_utf8, read_portfolio
 from asel.solvers._record import RECORD, read_collection
-from asel.solvers._scenario import scenario_of, with_new_folds, without_contradictions
+from asel.solvers._scenario import scenario_of, with_new_folds
 from asel.solvers._table import RunTable
 from asel.task import Runs, Task
 
@@ -72,7 +73,7 @@ class LiveTrial:
     def known(self, task: Task) -> Runs:
         table = self._table(task)
         runs = self._bench.known(table.pieces.values())
-        table.record(without_contradictions(runs).items())
+        table.record(without_contradictions(runs, self._bench.portfolio).items())
         return table.ledger.runs()
 
     def attempt(self, task: Task, batch: Batch) -> float:
@@ -104,4 +105,4 @@ def live_trial(
         read_collection(folder)
     with locked(folder), executor(execution) as workers:
         log = Log(folder, portfolio.limits, VERIFIED)
-        yield LiveTrial(Bench(portfolio, pieces, log, workers), fresh)
+        yield LiveTrial(Bench(portfolio, pieces, log, workers, execution), fresh)

@@ -46,8 +46,8 @@ def test_it_continues_after_an_interruption_with_a_larger_budget_and_with_none(t
     path = write_shell_portfolio(tmp_path, 6, cutoff=0.2)
     save = Log.save
 
-    def interrupted(log, piece, run):
-        save(log, piece, run)
+    def interrupted(log, piece, run, transcript):
+        save(log, piece, run, transcript)
         if len(log.attempts) == 3:
             raise KeyboardInterrupt
 
