@@ -47,6 +47,8 @@ class TrainingRows:
     switched_off: tuple[str, ...] = ()
     as_llama: bool = False
     estimates: np.ndarray | None = None
+    tie_measure: str | None = None
+    measures: dict[str, np.ndarray] | None = None
 
     @classmethod
     def of(cls, task: Task) -> "TrainingRows":
@@ -63,6 +65,8 @@ class TrainingRows:
             limits=task.runs.limits,
             failure_estimates=task.failure_estimates,
             estimates=task.estimates,
+            tie_measure=task.tie_measure,
+            measures=dict(task.runs.measures) if task.tie_measure else None,
             columns=features.columns,
             raw=features.raw,
             means=features.means,
@@ -87,7 +91,7 @@ class TrainingRows:
             algorithms=self.algorithms,
             groups=self.groups,
             objective=Objective(self.maximize, self.is_runtime, self.cutoff, self.penalty),
-            runs=Runs(self.values, self.status, self.limits),
+            runs=Runs(self.values, self.status, self.limits, self.measures or {}),
             feature_table=FeatureTable(self.columns, self.raw, self.means, self.of_algorithms),
             step_table=StepTable(rules, self.costs, self.presolves),
             steps=self.steps,
@@ -95,5 +99,6 @@ class TrainingRows:
             seed=self.seed,
             failure_estimates=self.failure_estimates,
             estimates=self.estimates,
+            tie_measure=self.tie_measure,
         )
         return switched_off(task, self.switched_off, self.as_llama)

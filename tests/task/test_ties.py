@@ -80,3 +80,10 @@ def test_auto_prefers_the_quicker_of_two_equals(features_pay, expected, tmp_path
         runs[f"i{number:02}"] = {"a": 0.3, "b": 0.3, "c": 0.1 if is_easy_for_c else 0.7}
     scenario = timed(tmp_path, runs, [[9, 2, 5]] * 30)
     assert set(asel.fit(scenario, "auto(trees=10)").predict(scenario.features)) == expected
+
+
+def test_a_selector_that_is_fitted_again_as_it_loads_keeps_the_times(tied, tmp_path):
+    asel.fit(tied, "sklearn.KNeighborsClassifier(n_neighbors=1)").save(tmp_path / "saved.asel")
+    loaded = asel.load(tmp_path / "saved.asel")
+    assert loaded.origin["storage"] == "refit"
+    assert "".join(loaded.predict(tied.features)) == "bacb"
