@@ -34,6 +34,8 @@ from asel.deploy._upgrade import old_content, unpickled_policy, without_old_fiel
 from asel.runtime import Json, NotPlainError, Policy, Reader, UnknownPartError, Writer
 
 _MANIFEST = "asel.json"
+# Unpacking takes 5 ms a megabyte at every start of `asel solve`, so it is left to files where it saves real room.
+_PACKED_FROM_BYTES = 10_000_000
 
 
 class Saved(NamedTuple):
@@ -98,9 +100,11 @@ def write_selector(path: Path, saved: Saved) -> None:
 
         manifest = replace(manifest, seal=saved.seal or seal_of(saved.policy))
 
+    size = sum(array.nbytes for array in form.arrays.values())
+    packing = zipfile.ZIP_DEFLATED if size >= _PACKED_FROM_BYTES else zipfile.ZIP_STORED
     with (
         replacing(path) as scratch,
-        zipfile.ZipFile(scratch, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
+        zipfile.ZipFile(scratch, "w", packing, compresslevel=1) as archive,
     ):
         archive.writestr(_MANIFEST, json.dumps(asdict(manifest)))
         for name, array in form.arrays.items():
