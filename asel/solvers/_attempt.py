@@ -186,5 +186,6 @@ class Attempt:
             if failure:
                 raise failure
         if self.is_over:
+            # A run that is only just starting misses the request, so it is repeated.
             for core in cores:
-                core.interrupt()
+                core.ask_to_stop()

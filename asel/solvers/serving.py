@@ -176,7 +176,8 @@ class PortfolioSolver:
         printed, failed = attempt.features(first, selector.steps)
         if attempt.is_over:
             return
-        decision = selector.decide(selector.encode_steps(printed, failed), [instance], before - first.seconds)
+        costs = spent + before - first.seconds
+        decision = selector.decide(selector.encode_steps(printed, failed), [instance], costs)
         schedule = decision.what_runs.as_lists(selector.algorithms)[0]
         ranking = [selector.algorithms[position] for position in decision.ranking[0]]
 
