@@ -23,7 +23,6 @@ from asel.extractors import BUILTINS
 from asel.models._suites import BASELINES
 from benchmarks.common import measured, shared, show
 
-
 REPEATS = 9
 INSTANCES = 300
 SOLVERS = list("abcde")

@@ -172,7 +172,7 @@ class FittedSelector:
 
         picks = self._picks
         index, matrix = self._matrix(features)
-        best = self._asked(lambda: self.policy.rank(matrix))[:, 0] if len(matrix) else []
+        best = self._asked(lambda: self.policy.rank(matrix))[:, 0].tolist() if len(matrix) else []
         return pd.Series([picks[position] for position in best], index, dtype=object, name="algorithm")
 
     def schedule(self, features: "Features", costs: np.ndarray | float = 0.0) -> "pd.Series":
