@@ -94,7 +94,7 @@ class Bench:
         limits = portfolio.limits._replace(cpu=limit, grace=min(portfolio.limits.grace, longest_grace))
         if piece.is_step:
             limits = portfolio.step_limits(piece.name)
-        instance = str(portfolio.folder / piece.instance)
+        instance = portfolio.instance(piece.instance)
         return Job(
             measured, (portfolio.command(*piece.owner), instance, piece.repetition, limits, self._own_cores)
         )

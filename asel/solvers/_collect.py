@@ -75,7 +75,8 @@ def _write(folder: Path, bench: Bench, record: Collection) -> None:
         f"Measured by asel collect on {listing(cpus)}, in CPU seconds summed over each command's "
         f"processes.\n{RECORD} has the machine, the commands and the limits, and failures.csv each failed run's output.\n"
     )
-    if record.overhead is None:
+    # Functions are solved by a process that is running already, and pay for no start.
+    if record.overhead is None and not portfolio.has_objects:
         record = replace(record, overhead=measured_overhead())
     write_collection(folder, _described(portfolio, cpus, record))
     # Without it, old and new files cannot be read as one scenario.
@@ -131,10 +132,10 @@ def _collect(plan: Portfolio, folder: Path, execution: Execution, budget: float 
         _write(folder, bench, record)
 
 
-def is_recorded(solvers: Scenario | PathLike) -> bool:
+def is_recorded(solvers: Scenario | Portfolio | PathLike) -> bool:
     """Whether it is a scenario, whose runs stand in for solvers, and no portfolio file."""
-    if isinstance(solvers, Scenario):
-        return True
+    if isinstance(solvers, Scenario | Portfolio):
+        return isinstance(solvers, Scenario)
     if not isinstance(solvers, str | os.PathLike):
         raise InputError(f"Expected a portfolio file or a scenario; got a {type(solvers).__name__}.")
     path = Path(solvers).expanduser()
@@ -151,7 +152,7 @@ def _live_seconds(plan: Portfolio, budget: Budget) -> float:
 
 
 def collect(
-    portfolio: Scenario | PathLike,
+    portfolio: Scenario | Portfolio | PathLike,
     out: PathLike,
     *,
     budget: str | float | None = None,
@@ -162,7 +163,8 @@ def collect(
     """Run the solvers and feature steps on the instances. Runs that `out` holds already are not repeated.
 
     Args:
-        portfolio: The portfolio file. With a budget it may be a scenario, whose recorded runs are then replayed.
+        portfolio: The portfolio file, or a `PythonPortfolio`. With a budget it may be a scenario, whose recorded
+            runs are then replayed.
         out: The scenario's folder: a new one, or that of an earlier collection.
         budget: The CPU seconds that all solvers' runs in `out` may take together, as a number or as text such as
             "2h". For a replay it may be a share, such as "10%". Without one, every run is measured.
@@ -175,7 +177,7 @@ def collect(
     """
     check_integer("seed", seed, 0, 10**9)
     allowed = None if budget is None else Budget.of(budget)
-    if is_recorded(portfolio):
+    if not isinstance(portfolio, Portfolio) and is_recorded(portfolio):
         if allowed is None:
             raise InputError(
                 f"A scenario is measured already. Give a portfolio file, or {Option('budget', '10%')} to replay it."

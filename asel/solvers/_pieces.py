@@ -7,10 +7,10 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from asel.common import InputError, file_hash
+from asel.common import InputError
 from asel.solvers._command import Command
 from asel.solvers._entries import program_of
-from asel.solvers._portfolio import Portfolio
+from asel.solvers._portfolio import Portfolio, content_hash
 
 
 class Piece(NamedTuple):
@@ -45,14 +45,6 @@ def named_files(command: Command) -> list[Path]:
         files.append(Path(program_of(command) or ""))
     # Unlike pathlib's, this test takes a word that is too long for a file's name.
     return [path for path in files if os.path.isfile(path)]  # noqa: PTH113
-
-
-def content_hash(path: Path) -> str:
-    """Of a file, or of all that a folder holds. Empty for what cannot be read."""
-    if not path.is_dir():
-        return file_hash(path)
-    files = sorted(each for each in path.rglob("*") if each.is_file())
-    return _hash([(each.relative_to(path).as_posix(), file_hash(each)) for each in files])
 
 
 def companions(portfolio: Portfolio, command: Command, instance: str) -> list[Path]:
@@ -114,10 +106,9 @@ def pieces_of(portfolio: Portfolio, instances: Sequence[str]) -> list[Piece]:
     hash_of = cache(content_hash)
     identities = _identities(portfolio, hash_of)
     pieces = []
-    for instance in instances:
-        content = hash_of(portfolio.folder / instance)
+    for instance, content in portfolio.instance_hashes(instances).items():
         if not content:
-            raise InputError(f"{portfolio.folder / instance} cannot be read.")
+            raise InputError(f"The instance {instance} of {portfolio.file.path} cannot be read.")
         for (name, is_step), identity in identities.items():
             beside = map(hash_of, companions(portfolio, portfolio.command(name, is_step), instance))
             inputs = " ".join([content, *beside])

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from asel.common import InputError, PathLike, TomlFile, check_limit, listing, unknown
+from asel.common import InputError, PathLike, TomlFile, check_limit, file_hash, listing, unknown
 from asel.solvers._command import Command
 from asel.solvers._entries import read_algorithms, read_steps
 from asel.solvers._tree import Limits
@@ -50,6 +50,14 @@ def check_utf8(names: Iterable[str]) -> None:
         raise InputError(
             f"These names are not UTF-8, so a scenario cannot hold them: {listing(unwritable)}. Rename them."
         )
+
+
+def content_hash(path: Path) -> str:
+    """Of a file, or of all that a folder holds. Empty for what cannot be read."""
+    if not path.is_dir():
+        return file_hash(path)
+    files = sorted(each for each in path.rglob("*") if each.is_file())
+    return repr([(each.relative_to(path).as_posix(), file_hash(each)) for each in files])
 
 
 @dataclass(frozen=True)
@@ -105,7 +113,23 @@ class Portfolio:
     def step_limits(self, name: str) -> Limits:
         return self.limits.shortened(self.step_seconds[name])._replace(grace=0.0)
 
-    def files_matching(self, pattern: str) -> set[str]:
+    @property
+    def has_objects(self) -> bool:
+        """Whether its instances are Python's objects, and no files."""
+        return False
+
+    def holds(self, name: str) -> bool:
+        return (self.folder / name).exists()
+
+    def instance(self, name: str) -> object:
+        """What a command gets for this id."""
+        return str(self.folder / name)
+
+    def instance_hashes(self, names: Iterable[str]) -> dict[str, str]:
+        """Empty for one that is gone."""
+        return {name: content_hash(self.folder / name) for name in names}
+
+    def matching(self, pattern: str) -> set[str]:
         """Folders are instances only for a pattern that matches no file, such as one that ends in a slash."""
         matches = glob.glob(pattern, root_dir=self.folder, recursive=True)  # noqa: PTH207
         files = {Path(match).as_posix() for match in matches if (self.folder / match).is_file()}
@@ -114,19 +138,23 @@ class Portfolio:
             raise InputError(f"the pattern {pattern} matches no file in {self.folder}.")
         return files
 
-    def instances(self) -> list[str]:
-        """The paths as they are matched."""
+    def _given_instances(self) -> set[str]:
         given = self.file.content.get("instances", [])
         found: set[str] = set()
         for pattern in [given] if isinstance(given, str) else given:
             try:
-                found |= self.files_matching(str(pattern))
+                found |= self.matching(str(pattern))
             except InputError as error:
                 raise self.file.error("instances", str(error)) from None
         if len(found) < 2:
             raise self.file.error(
                 "instances", 'instances must match two files or more, as in instances = "cnf/*.cnf".'
             )
+        return found
+
+    def instances(self) -> list[str]:
+        """Their ids. A file's is its path as it is matched."""
+        found = self._given_instances()
         check_limit("instances", len(found), self.file.path)
         check_limit("runs", len(found) * len(self.solvers) * self.repetitions, self.file.path)
         check_utf8(sorted(found))
@@ -181,17 +209,17 @@ def _requirements(file: TomlFile, steps: Mapping[str, Any]) -> dict[str, tuple[s
         raise file.error("requires", f"these steps require each other: {listing(cycle.args[1])}.") from None
 
 
-def read_portfolio(path: PathLike) -> Portfolio:
+def assembled(
+    file: TomlFile, solvers: dict[str, Command], solver_of: dict[str, str], steps: dict[str, Command]
+) -> Portfolio:
+    """The commands, with the settings and the steps' tables that `file` has."""
     if os.name != "posix":
         raise InputError("Running solvers needs Linux or macOS. On Windows, use WSL.")
-    file = TomlFile(Path(path))
     content = file.content
     file.check_keys(content, _KEYS)
-    solvers, solver_of = read_algorithms(file)
     step_tables = content.get("features", _DEFAULT_STEPS)
-    steps = read_steps(file, step_tables)
     if not solvers:
-        raise InputError(f"{path} has no solver. Add a table such as [solvers.minisat], with a command.")
+        raise InputError(f"{file.path} has no solver. Add a table such as [solvers.minisat], with a command.")
     if len({bool(command.quality) for command in solvers.values()}) > 1:
         raise file.error("quality", "either every solver has a quality, or none has.")
     requires = _requirements(file, step_tables)
@@ -215,3 +243,14 @@ def read_portfolio(path: PathLike) -> Portfolio:
     if portfolio.maximize and not portfolio.has_quality:
         raise file.error("maximize", "maximize is for solvers with a quality.")
     return portfolio
+
+
+def read_portfolio(given: Portfolio | PathLike) -> Portfolio:
+    """From a file, unless it was given in Python."""
+    if isinstance(given, Portfolio):
+        return given
+    file = TomlFile(Path(given))
+    file.check_keys(file.content, _KEYS)
+    solvers, solver_of = read_algorithms(file)
+    steps = read_steps(file, file.content.get("features", _DEFAULT_STEPS))
+    return assembled(file, solvers, solver_of, steps)

@@ -12,7 +12,7 @@ from asel.scenario import Scenario
 from asel.solvers._answers import without_contradictions
 from asel.solvers._bench import Bench, execution_for
 from asel.solvers._log import VERIFIED, Log
-from asel.solvers._pieces import content_hash, pieces_of
+from asel.solvers._pieces import pieces_of
 from asel.solvers._portfolio import Portfolio, check_utf8, read_portfolio
 from asel.solvers._record import RECORD, read_collection
 from asel.solvers._scenario import scenario_of, with_new_folds
@@ -33,16 +33,16 @@ def _check_match(portfolio: Portfolio, scenario: Scenario) -> None:
 def _fresh_instances(portfolio: Portfolio, scenario: Scenario, patterns: Sequence[str]) -> list[str]:
     """Refuses any that the scenario holds, also under another name."""
     try:
-        fresh = sorted(set().union(*map(portfolio.files_matching, patterns)))
+        fresh = sorted(set().union(*map(portfolio.matching, patterns)))
     except InputError as error:
         raise InputError(f"{Option('instances')}: {error}") from None
     check_utf8(fresh)
-    by_content = {content_hash(portfolio.folder / name): name for name in scenario.instances}
+    by_content = {content: name for name, content in portfolio.instance_hashes(scenario.instances).items()}
     # An instance whose file is gone has no content to compare.
     by_content.pop("", None)
     held = []
-    for name in fresh:
-        twin = name if name in scenario.instances else by_content.get(content_hash(portfolio.folder / name))
+    for name, content in portfolio.instance_hashes(fresh).items():
+        twin = name if name in scenario.instances else by_content.get(content)
         if twin is not None:
             held.append(name if twin == name else f"{name} (as {twin})")
     if held:
@@ -88,17 +88,22 @@ class LiveTrial:
 
 @contextmanager
 def live_trial(
-    path: PathLike, scenario: Scenario, folder: Path, patterns: Sequence[str], jobs: int, scheduler: Scheduler
+    given: Portfolio | PathLike,
+    scenario: Scenario,
+    folder: Path,
+    patterns: Sequence[str],
+    jobs: int,
+    scheduler: Scheduler,
 ) -> Iterator[LiveTrial]:
     """`folder` is the scenario's, and `patterns` match the fresh instances, if there are any."""
-    portfolio = read_portfolio(path)
+    portfolio = read_portfolio(given)
     _check_match(portfolio, scenario)
     execution = execution_for(portfolio, jobs, scheduler)
     fresh = _fresh_instances(portfolio, scenario, patterns)
     old = list(scenario.instances)
     if fresh:
         # They are not run. Their stored runs tell the guards which solvers work, and on which CPU.
-        old = [name for name in old if (portfolio.folder / name).exists()]
+        old = list(filter(portfolio.holds, old))
     pieces = pieces_of(portfolio, old + fresh)
     if (folder / RECORD).exists():
         # This refuses the logs of a later release.

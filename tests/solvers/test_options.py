@@ -75,7 +75,7 @@ def test_a_program_is_hashed_once_and_a_file_that_a_value_names_counts(tmp_path,
     (tmp_path / "a.ini").write_text("new")
     assert {name for name, _ in keys().items() - before.items()} == {f"s(file=a.ini, n={n})" for n in "123"}
     hashed = []
-    monkeypatch.setattr("asel.solvers._pieces.file_hash", lambda file: hashed.append(file.name) or "1")
+    monkeypatch.setattr("asel.solvers._portfolio.file_hash", lambda file: hashed.append(file.name) or "1")
     keys()
     assert sorted(hashed) == ["0.json", "a.ini", "scripted.py"]
 
