@@ -36,6 +36,7 @@ class Attempt:
     def __init__(self, portfolio: Portfolio, instance: object, scratch: Path) -> None:
         self._portfolio = portfolio
         self._instance = instance
+        self.name = "object" if portfolio.has_objects else instance
         self._spools = map(partial(Spool, scratch), itertools.count())
         self._lock = threading.Lock()
         # Only this kind of queue may be used in a signal handler.

@@ -4,13 +4,14 @@ from typing import BinaryIO
 
 from asel.common import PathLike
 from asel.deploy import FittedSelector
+from asel.solvers._portfolio import Portfolio
 from asel.solvers.serving import PortfolioSolver, Solution
 
 
 def solve(
-    portfolio: PathLike,
+    portfolio: Portfolio | PathLike,
     selector: FittedSelector | PathLike,
-    instance: PathLike,
+    instance: object,
     *,
     trust: bool = False,
     output: PathLike | None = None,
@@ -22,16 +23,16 @@ def solve(
     For many instances, a `PortfolioSolver` saves the start of each.
 
     Args:
-        portfolio: The portfolio file, from which alone commands come.
+        portfolio: The portfolio file, from which alone commands come, or a `PythonPortfolio`.
         selector: A fitted selector, or its file.
-        instance: The instance's file or folder.
+        instance: The instance's file or folder. For a `PythonPortfolio`, the object itself.
         trust: Allow a pickled selector, which can run any code.
         output: Gets the file that the winner wrote to {output}. An earlier file of this name is removed first.
         stdout: A binary stream that gets the winner's output piece by piece, in place of the solution.
         stderr: The same for the winner's standard error.
 
     Returns:
-        A solution, with `algorithm`, `code`, `stdout`, `stderr`, `runs`, `quality`, `output` and `failures`.
+        A solution, with `algorithm`, `code`, `stdout`, `stderr`, `runs`, `quality`, `output`, `failures` and `value`.
     """
     with PortfolioSolver(portfolio, selector, trust=trust) as solver:
         return solver.solve(instance, output=output, stdout=stdout, stderr=stderr)

@@ -15,6 +15,7 @@ from asel.solvers._attempt import Answer, Attempt
 from asel.solvers._command import Command
 from asel.solvers._core import Core
 from asel.solvers._delivery import Scratch, cleared_destination
+from asel.solvers._function import returned_value
 from asel.solvers._portfolio import Portfolio, read_portfolio
 
 OUT_OF_TIME = 124
@@ -36,6 +37,7 @@ class Solution:
         quality: The winner's, if the portfolio measures one.
         output: The file that the winner delivered, or None.
         failures: Why each solver that gave up did so.
+        value: What the winner returned, if it is a function.
     """
 
     algorithm: str | None
@@ -46,6 +48,7 @@ class Solution:
     quality: float | None = None
     output: Path | None = None
     failures: dict[str, str] = field(default_factory=dict)
+    value: object = None
 
 
 def _check_fit(portfolio: Portfolio, selector: FittedSelector) -> None:
@@ -68,13 +71,15 @@ def _check_cutoff(portfolio: Portfolio, selector: FittedSelector) -> None:
         )
 
 
-def _instance_path(instance: PathLike) -> Path:
+def _instance_path(instance: object) -> Path:
+    if not isinstance(instance, str | os.PathLike):
+        raise InputError(f"For a portfolio file, an instance is a path; got {instance!r:.60}.")
     path = Path(instance).absolute()
     if path.is_relative_to("/dev"):
         # Such as /dev/stdin, which would mean another file to the solver.
         path = path.resolve()
     if not str(instance) or not (path.is_file() or path.is_dir()):
-        raise InputError(f"{instance} is no file or folder.")
+        raise InputError(f"{instance or 'An empty name'} is no file or folder.")
     return path
 
 
@@ -94,13 +99,13 @@ class PortfolioSolver:
     """Reads a portfolio and a selector once, and solves one instance after another. Use it in a `with`.
 
     Args:
-        portfolio: The portfolio file, from which alone commands come.
+        portfolio: The portfolio file, from which alone commands come, or a `PythonPortfolio`.
         selector: A fitted selector, or its file.
         trust: Allow a pickled selector, which can run any code.
     """
 
     def __init__(
-        self, portfolio: PathLike, selector: FittedSelector | PathLike, *, trust: bool = False
+        self, portfolio: Portfolio | PathLike, selector: FittedSelector | PathLike, *, trust: bool = False
     ) -> None:
         check_switches(trust=trust)
         self._portfolio = read_portfolio(portfolio)
@@ -140,6 +145,8 @@ class PortfolioSolver:
 
     def check_has_output(self) -> None:
         """Refuse unless a solver that the selector can choose writes a file."""
+        if self._portfolio.has_objects:
+            raise InputError("A function writes no output file. What it returns is the solution's `value`.")
         commands = [self._portfolio.solvers[name] for name in self._selector.algorithms]
         if not any("output" in command.placeholders for command in commands):
             raise InputError(
@@ -147,19 +154,19 @@ class PortfolioSolver:
                 f"Put {{output}} into the commands in {self._portfolio.file.path}."
             )
 
-    def _destination(self, output: PathLike, instance: Path) -> Path:
+    def _destination(self, output: PathLike, instance: object) -> Path:
         self.check_has_output()
         commands = [*self._portfolio.solvers.values(), *self._portfolio.steps.values()]
         named = {self._portfolio.folder / word for command in commands for word in command.words_with_options}
         named.update(path for command in commands for path in command.companions(str(instance)))
         inputs = {
-            "the instance": [instance],
+            "the instance": [Path(str(instance))],
             **self._inputs,
             "a file that a command names": filter(os.path.isfile, named),
         }
         return cleared_destination(output, inputs)
 
-    def _carry_out(self, attempt: Attempt, instance: Path, spent: float) -> None:
+    def _carry_out(self, attempt: Attempt, spent: float) -> None:
         selector, first = self._selector, self._cores[0]
         cutoff = self._portfolio.limits.cpu
         # Where a quality is measured, only the solver's own time counts.
@@ -177,7 +184,7 @@ class PortfolioSolver:
         if attempt.is_over:
             return
         costs = spent + before - first.seconds
-        decision = selector.decide(selector.encode_steps(printed, failed), [instance], costs)
+        decision = selector.decide(selector.encode_steps(printed, failed), [attempt.name], costs)
         schedule = decision.what_runs.as_lists(selector.algorithms)[0]
         ranking = [selector.algorithms[position] for position in decision.ranking[0]]
 
@@ -201,9 +208,13 @@ class PortfolioSolver:
         code = winner.run.code
         return code if code is not None and code in self._portfolio.solvers[winner.algorithm].ok else 0
 
+    def _value_of(self, winner: Answer) -> object:
+        has_returned = self._portfolio.solvers[winner.algorithm].function and winner.run.status == "ok"
+        return returned_value(winner.spool.written) if has_returned else None
+
     def solve(
         self,
-        instance: PathLike,
+        instance: object,
         *,
         output: PathLike | None = None,
         stdout: BinaryIO | None = None,
@@ -213,7 +224,7 @@ class PortfolioSolver:
         """Run the presolvers, the feature steps and the schedule on one instance, until the first answer.
 
         Args:
-            instance: The instance's file or folder.
+            instance: The instance's file or folder. For a `PythonPortfolio`, the object itself.
             output: Gets the file that the winner wrote to {output}. An earlier file of this name is removed first.
             stdout: A binary stream that gets the winner's output piece by piece, in place of the solution.
             stderr: The same for the winner's standard error.
@@ -222,13 +233,14 @@ class PortfolioSolver:
         check_number("spent", spent, 0)
         if not self._release.alive:
             raise InputError("This solver is closed.")
-        path = _instance_path(instance)
-        destination = None if output is None else self._destination(output, path)
+        if not self._portfolio.has_objects:
+            instance = str(_instance_path(instance))
+        destination = None if output is None else self._destination(output, instance)
         with self._one_at_a_time, tempfile.TemporaryDirectory(dir=self._scratch.path) as scratch:
-            attempt = self._attempt = Attempt(self._portfolio, str(path), Path(scratch))
+            attempt = self._attempt = Attempt(self._portfolio, instance, Path(scratch))
             if self._is_stopped:
                 attempt.stop()
-            self._carry_out(attempt, path, spent)
+            self._carry_out(attempt, spent)
             winner = attempt.winner
             if winner is None:
                 return self._without_winner(attempt)
@@ -248,4 +260,5 @@ class PortfolioSolver:
                 quality=winner.run.quality,
                 output=destination,
                 failures=attempt.failures,
+                value=self._value_of(winner),
             )

@@ -14,6 +14,7 @@ import pytest
 import tomli_w
 
 import asel
+from asel.solvers import PythonPortfolio
 from asel.solvers.serving import PortfolioSolver
 from tests.helpers.fitted import selector
 from tests.solvers.portfolios import eventually
@@ -198,3 +199,14 @@ def test_a_step_that_never_ends_takes_only_its_own_time(cli, tmp_path):
 def test_a_step_that_ends_well_with_rubbish_is_refused(tmp_path):
     with pytest.raises(asel.InputError, match=r"(?s)step size ended well.*size=1"):
         asel.solve(*arguments(tmp_path, [WRITES], step="echo size=1"), "x.in")
+
+
+def test_a_functions_value_comes_back():
+    solvers = {"a": lambda values: {"inverse": 1 / values[0]}, "b": lambda values: sorted(values)}
+    portfolio = PythonPortfolio(solvers, features={"size": lambda values: {"size": len(values)}}, cutoff=30)
+    with PortfolioSolver(portfolio, selector(None, names=("a", "b"))) as solver:
+        first, second, third = map(solver.solve, ([4, 1], [0, -1], None))
+        with pytest.raises(asel.InputError, match="`value`"):
+            solver.solve([1], output="x.sol")
+    assert (first.value, second.value, third.value) == ({"inverse": 0.25}, [-1, 0], None)
+    assert (third.code, "ZeroDivisionError" in second.failures["a"]) == (125, True)
