@@ -23,7 +23,9 @@ from asel.task import Runs, Task
 def _check_match(portfolio: Portfolio, scenario: Scenario) -> None:
     path = portfolio.file.path
     portfolio.check_runtimes_once("verify")
-    portfolio.check_has(scenario.algorithms, scenario.steps, f"{scenario.name} has")
+    # A scenario without features is read as having one empty step.
+    steps = scenario.steps if scenario.features.shape[1] else ()
+    portfolio.check_has(scenario.algorithms, steps, f"{scenario.name} has")
     if not math.isclose(scenario.cutoff or 0, portfolio.limits.cpu):
         raise InputError(
             f"{scenario.name} has the cutoff {scenario.cutoff}, and {path} has {portfolio.limits.cpu:.10g}."

@@ -129,3 +129,9 @@ def test_bad_arguments_are_refused(tmp_path, arguments, message):
     with pytest.raises(asel.InputError, match=message):
         given = {"solvers": {"a": abs}, "instances": [1, 2], "cutoff": 1} | arguments
         asel.collect(PythonPortfolio(**given), tmp_path / "s")
+
+
+def test_a_collection_without_features_can_be_verified(tmp_path):
+    portfolio = PythonPortfolio({"a": abs, "b": float}, range(4), cutoff=1)
+    asel.collect(portfolio, tmp_path / "s")
+    assert asel.verify(portfolio, tmp_path / "s", "sbs-cv").table["solved"].tolist() == [1, 1]
