@@ -4,7 +4,8 @@
 2. The opening gives every algorithm that short limit on as many instances as a third of the budget pays for.
 3. Each later round refits the survival model, and raises the limits of the runs that promise most for their cost:
    those of the algorithms that lead among an instance's neighbours, above all where it is still unsolved. Weak
-   algorithms get no more time, which is how they are dropped.
+   algorithms get no more time, which is how they are dropped. Each first gets a few longer attempts, since it may
+   only be slow to start.
 
 The planner sees features and its own attempts, and nothing else. It keeps no state beside the ledger, so it can
 continue from any attempts and with any budget.
@@ -50,6 +51,12 @@ _ALREADY_SOLVED = 0.3
 _COST_POWER = 0.5
 # Noise on the logarithm of the promise, so that near ties do not all go to one algorithm.
 _JITTER = 0.2
+# Every algorithm gets this many attempts above the usual limit, as far as this share of each round pays for them.
+_SECOND_CHANCES = 5
+_SECOND_CHANCES_SHARE = 0.1
+# The model is slow to believe in an algorithm that failed all its short attempts. So a late success earns it further
+# attempts whatever the model says, and a late failure loses more.
+_EARNED, _LOST = 3, 6
 
 
 class Batch(NamedTuple):
@@ -130,6 +137,28 @@ class _Planner:
         behind = nearby.max(axis=1, keepdims=True) - nearby
         return np.exp(-behind / _CONTENDING) + _OUTSIDER
 
+    def _with_second_chances_first(self, wanted: Batch, usual_limit: float) -> Batch:
+        ledger = self.ledger
+        ran_long = ledger.limits > 2 * usual_limit
+        is_solved = ledger.status == Status.OK
+        late_successes = (ran_long & is_solved & (ledger.seconds > usual_limit)).sum(axis=0)
+        earned = _EARNED * late_successes - _LOST * (ran_long & ~is_solved).sum(axis=0)
+
+        # Each attempt's place among those of its algorithm.
+        turns = np.empty(len(wanted.limits), dtype=int)
+        for algorithm in range(len(earned)):
+            own = np.flatnonzero(wanted.algorithms == algorithm)
+            turns[own] = np.arange(len(own))
+        is_first = turns < earned[wanted.algorithms]
+
+        turns += ran_long.sum(axis=0)[wanted.algorithms]
+        owed = np.flatnonzero(turns < _SECOND_CHANCES)
+        owed = owed[np.argsort(turns[owed], kind="stable")]
+        allowance = _SECOND_CHANCES_SHARE * self.budget * (1 - _OPENING) / _ROUNDS
+        # The last one may pass the allowance, or a small budget would give no second chance at all.
+        is_first[owed[np.cumsum(wanted.limits[owed]) - wanted.limits[owed] < allowance]] = True
+        return wanted.part(np.argsort(~is_first, kind="stable"))
+
     def _most_promising(self, shortest: float) -> Batch:
         """A further attempt at every open run, the best first."""
         ledger = self.ledger
@@ -137,7 +166,8 @@ class _Planner:
         hazards = Hazards(evidence, self.features, self.rng)
         tried = ledger.limits[ledger.limits > 0]
         usual_limit = float(np.median(tried)) if tried.size else shortest
-        limits = self._rounded(_GROWTH * np.where(ledger.limits > 0, ledger.limits, usual_limit))
+        raised = _GROWTH * np.where(ledger.limits > 0, ledger.limits, usual_limit)
+        limits = self._rounded(np.maximum(raised, shortest))
 
         promise = self._contending(hazards, evidence, usual_limit / ledger.cutoff)
         promise *= hazards.chance(limits / ledger.cutoff)
@@ -146,7 +176,8 @@ class _Planner:
 
         cells = np.flatnonzero(ledger.is_open)
         cells = cells[np.argsort(-promise.flat[cells], kind="stable")]
-        return Batch(*np.divmod(cells, promise.shape[1]), limits.flat[cells])
+        rows, algorithms = np.divmod(cells, promise.shape[1])
+        return self._with_second_chances_first(Batch(rows, algorithms, limits.flat[cells]), usual_limit)
 
     def rounds(self, shortest: float) -> Iterator[Batch]:
         for share in np.linspace(_OPENING, 1, _ROUNDS + 1)[1:]:

@@ -147,3 +147,17 @@ def test_what_cannot_be_replayed_is_refused(whole, tmp_path):
         asel.benchmark(random_scenario(tmp_path / "q", quality="max"), "sbs-cv", budget="10%")
     with pytest.raises(asel.InputError, match="cannot stand in"):
         asel.benchmark(asel.collect(whole, tmp_path / "p", budget="10%"), "sbs-cv", budget="10%")
+
+
+def test_an_algorithm_that_is_slow_to_start_gets_longer_attempts_and_leads(tmp_path):
+    rng = np.random.default_rng(0)
+    x, ids = rng.random(150), [f"p{number}" for number in range(150)]
+    runtimes = {
+        "quick": np.where(x < 0.4, 1 + rng.random(150), 100),
+        "rare": np.where(rng.random(150) < 0.3, 3, 100),
+        "slow": np.where(x > 0.2, 5 + rng.random(150), 100),
+    }
+    scenario = asel.import_scenario(pd.DataFrame(runtimes, ids), pd.DataFrame({"x": x}, ids), cutoff=100)
+    runs = asel.collect(scenario, tmp_path, budget="20%").runs
+    solved = runs.loc[runs["runstatus"] == "ok", "algorithm"].value_counts()
+    assert solved.idxmax() == "slow"
