@@ -34,14 +34,22 @@ def warn_if_unfamiliar(policy: Policy, matrix: np.ndarray, instances: Sequence[o
         )
 
 
-def _likely_values(experience: Experience, weights: np.ndarray) -> np.ndarray:
+def _values_of_successes(experience: Experience, cutoff: float | None) -> np.ndarray:
+    """The mean of repeated or estimated runs holds the cutoff for each failure among them."""
+    if cutoff is None:
+        return experience.values
+    solved = np.where(experience.solved > 0, experience.solved, 1)
+    return np.maximum(experience.values - (1 - solved) * cutoff, 0) / solved
+
+
+def _likely_values(values: np.ndarray, solved: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """Instances by algorithms: the weighted median of the runs that succeeded."""
-    likely = np.full((len(weights), experience.values.shape[1]), np.nan)
-    for algorithm in np.flatnonzero(experience.solved.any(axis=0)):
-        order = np.argsort(experience.values[:, algorithm])
-        below = np.cumsum(weights[:, order] * experience.solved[order, algorithm], axis=1)
+    likely = np.full((len(weights), values.shape[1]), np.nan)
+    for algorithm in np.flatnonzero((weights @ solved).any(axis=0)):
+        order = np.argsort(values[:, algorithm])
+        below = np.cumsum(weights[:, order] * solved[order, algorithm], axis=1)
         median_places = (below >= below[:, -1:] / 2).argmax(axis=1)
-        likely[:, algorithm] = experience.values[order[median_places], algorithm]
+        likely[:, algorithm] = values[order[median_places], algorithm]
     return likely
 
 
@@ -57,7 +65,10 @@ def _reasons_of_block(
     has_features = experience.neighbourhood is not None
     unfamiliarity = experience.unfamiliarity(block)
     weights = experience.weights(block, unfamiliarity)
-    likely = _likely_values(experience, weights)
+    if experience.is_twin is not None:
+        weights = weights * ~experience.is_twin
+        weights /= weights.sum(axis=1, keepdims=True)
+    likely = _likely_values(_values_of_successes(experience, policy.cutoff), experience.solved, weights)
     chances = (weights @ experience.solved).clip(0, 1)
     if has_features:
         chances = _sharpened(chances, unfamiliarity)

@@ -52,6 +52,7 @@ class Experience:
         distances: The rows' own to their nearest others, sorted.
         low: The least value of each raw feature.
         high: The greatest.
+        is_twin: On a partial table, the rows whose times were stretched. They shape plans, but are no real instances.
     """
 
     instances: np.ndarray
@@ -64,6 +65,7 @@ class Experience:
     distances: np.ndarray | None = None
     low: np.ndarray | None = None
     high: np.ndarray | None = None
+    is_twin: np.ndarray | None = None
 
     @remembers_last_row
     def unfamiliarity(self, raw: np.ndarray) -> np.ndarray:

@@ -10,6 +10,7 @@ import asel
 from asel.budget import completed, single_best
 from asel.models import SUITES
 from asel.selectors import train
+from asel.selectors.auto._limits import by_limits
 from tests.scenarios import random_scenario
 
 
@@ -152,3 +153,28 @@ def test_a_selector_from_a_partial_table_is_saved_whole(whole, tmp_path):
             asel.load(tmp_path / "s.asel").schedule(whole.features).tolist()
             == selector.schedule(whole.features).tolist()
         )
+
+
+def log_of_quick_runs(capped):
+    """`a` takes 2 s and `b` 5 s. Each ran on every other instance, and the first few runs of `a` were capped."""
+    x = np.linspace(0, 1, 120)[:, None]
+    runtimes, limits = np.tile([2.0, 5.0], (120, 1)), np.tile([[100.0, 0], [0, 100]], (60, 1))
+    limits[: 2 * capped : 2, 0] = 0.5
+    return completed(asel.Task.from_arrays(x, runtimes, cutoff=100, limits=limits))
+
+
+def test_one_capped_run_does_not_stretch_the_whole_table():
+    rows, first_twin = by_limits(log_of_quick_runs(capped=1))
+    assert len(rows.instances) == first_twin == 120
+
+
+def test_explain_gives_real_times_and_real_neighbours_on_a_partial_table(tmp_path):
+    x = np.linspace(0, 1, 120)
+    runtimes = np.column_stack([np.where(x < 0.5, 1.0, 100), np.where(x > 0.4, 2.0, 100)])
+    scenario = asel.import_scenario(runtimes, x[:, None], cutoff=100)
+    selector = asel.fit(asel.collect(scenario, tmp_path, budget="20%"), "auto(trees=20)")
+    assert selector.policy.rule.experience.is_twin.any()
+    easy, hard = selector.explain(np.array([[0.1], [0.9]])).to_dict("records")
+    assert (easy["time_a0"], hard["time_a1"]) == pytest.approx((1, 2))
+    assert min(easy["chance_a0"], hard["chance_a1"]) > 0.9
+    assert len(set(easy["similar"])) == 3

@@ -15,7 +15,7 @@ import numpy as np
 
 from asel.budget import is_too_thin, single_best
 from asel.common import check_choice, check_integer, check_switch, warn
-from asel.runtime import Fixed, NeighboursLosses, Presolvers
+from asel.runtime import Experience, Fixed, NeighboursLosses, Presolvers
 from asel.selectors._base import Wrapper
 from asel.selectors._baselines import Constant, check_cores
 from asel.selectors._registry import named
@@ -104,13 +104,17 @@ class Auto(Wrapper):
             warn(
                 f"Too few runs are known to learn from features, so auto is the single best so far, {single_best(task)}."
             )
-            self.policy_ = self._finished_without_features(train(Constant(), task), hedges=False)
+            constant = train(Constant(), task)
+            self.policy_ = self._finished_without_features(constant, experience_of(task, None), hedges=False)
             return self
-        policy = self._chosen(by_limits(task.with_own_penalty()), hedges)
+        rows, first_twin = by_limits(task.with_own_penalty())
+        policy = self._chosen(rows, hedges)
         if isinstance(policy.rule, NeighboursLosses):
-            self.policy_ = self._finished_with_features(policy, policy.rule, hedges)
+            experience = experience_of(policy.training, policy.rule.neighbourhood, first_twin)
+            self.policy_ = self._finished_with_features(policy, experience, hedges)
         else:
-            self.policy_ = self._finished_without_features(policy, hedges)
+            experience = experience_of(policy.training, None, first_twin)
+            self.policy_ = self._finished_without_features(policy, experience, hedges)
         return self
 
     # Candidates and their presolvers
@@ -173,18 +177,17 @@ class Auto(Wrapper):
 
     # Hedging
 
-    def _finished_with_features(self, policy: Trained, picking: NeighboursLosses, hedges: bool) -> Trained:
+    def _finished_with_features(self, policy: Trained, experience: Experience, hedges: bool) -> Trained:
         task = policy.training
-        experience = experience_of(task, picking.neighbourhood)
         if not hedges and self.cores == 1:
-            return replace(policy, rule=replace(picking, experience=experience))
+            assert isinstance(policy.rule, NeighboursLosses)
+            return replace(policy, rule=replace(policy.rule, experience=experience))
         presolvers = _before_slots(policy.presolvers, task, self.cores)
         rule = hedging_rule(task, experience, presolvers, cores=self.cores, hedge=hedges)
         return replace(policy, rule=rule, presolvers=presolvers)
 
-    def _finished_without_features(self, policy: Trained, hedges: bool) -> Trained:
+    def _finished_without_features(self, policy: Trained, experience: Experience, hedges: bool) -> Trained:
         task = policy.training.with_steps(())
-        experience = experience_of(task, neighbourhood=None)
         if not hedges and self.cores == 1:
             assert isinstance(policy.rule, Fixed)
             return replace(policy, rule=replace(policy.rule, experience=experience))

@@ -6,8 +6,10 @@ Those with which it decides are in runtime/_constants.py. Those of the presolver
 
 # Limits
 
-# Instances get harder twins if more than this share of the runs that did not succeed were stopped early.
+# Instances get harder twins if more than this share of the runs that did not succeed were stopped early,
+# and more than this share of all that were tried.
 MOSTLY_CAPPED = 0.5
+OFTEN_CAPPED = 0.1
 # A low quantile of the limits, so that most capped runs are failures in a twin by what was measured.
 USUAL_LIMIT_QUANTILE = 0.3
 # In cutoffs: the latest that a measured success ends in a twin.

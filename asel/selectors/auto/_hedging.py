@@ -37,12 +37,14 @@ def _own_distances(task: Task, instances: np.ndarray, ranks: np.ndarray, places:
     return np.sort(distances)
 
 
-def experience_of(task: Task, neighbourhood: Neighbourhood | None) -> Experience:
+def experience_of(task: Task, neighbourhood: Neighbourhood | None, first_twin: float = np.inf) -> Experience:
     rows = sampled_rows(task, MOST_ROWS)
     free = task.with_steps(())
     experience = Experience(
         instances=task.instances[rows], values=free.outcome.performance[rows], solved=free.success[rows]
     )
+    if first_twin < len(task.instances):
+        experience = replace(experience, is_twin=rows >= first_twin)
     if neighbourhood is None:
         return experience
 

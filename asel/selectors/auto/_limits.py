@@ -9,7 +9,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from asel.selectors.auto._constants import LATEST_TWIN, MOSTLY_CAPPED, USUAL_LIMIT_QUANTILE
+from asel.selectors.auto._constants import LATEST_TWIN, MOSTLY_CAPPED, OFTEN_CAPPED, USUAL_LIMIT_QUANTILE
 from asel.task import Runs, Status, Task
 
 
@@ -26,17 +26,23 @@ def _with_harder_twins(task: Task, usual_limit: float) -> Task:
     return replace(both, runs=Runs(values, np.concatenate([runs.status, status]), both.runs.limits))
 
 
-def by_limits(task: Task) -> Task:
-    """The rows that `auto` trains on. A complete table stays as it is."""
-    if task.estimates is None:
-        return task
-    # An instance on which nothing ran would only repeat its neighbours, and make them look sure.
-    task = task.take(np.flatnonzero((task.limits > 0).any(axis=1)))
-    if task.cutoff is None:
-        return task
-
+def _usual_limit(task: Task) -> float | None:
+    """None, unless short limits hide much of what was tried."""
     is_capped = task.estimated & (task.limits > 0)
     has_failed = task.censored & ~task.estimated
     if is_capped.sum() <= MOSTLY_CAPPED * (is_capped | has_failed).sum():
-        return task
-    return _with_harder_twins(task, float(np.quantile(task.limits[is_capped], USUAL_LIMIT_QUANTILE)))
+        return None
+    if is_capped.sum() <= OFTEN_CAPPED * (task.limits > 0).sum():
+        return None
+    return float(np.quantile(task.limits[is_capped], USUAL_LIMIT_QUANTILE))
+
+
+def by_limits(task: Task) -> tuple[Task, int]:
+    """The rows that `auto` trains on, and how many of them come before the twins. A complete table stays as it is."""
+    if task.estimates is None:
+        return task, len(task.instances)
+    # An instance on which nothing ran would only repeat its neighbours, and make them look sure.
+    task = task.take(np.flatnonzero((task.limits > 0).any(axis=1)))
+    usual_limit = _usual_limit(task) if task.cutoff else None
+    rows = task if usual_limit is None else _with_harder_twins(task, usual_limit)
+    return rows, len(task.instances)
