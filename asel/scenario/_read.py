@@ -84,6 +84,8 @@ class _Folder:
 def _reconciled_steps(description: Description, features: pd.DataFrame, problems: Problems) -> FeatureSteps:
     """The description's steps, with each feature spelled as feature_values.arff spells it."""
     steps, path, line = description.steps, description.path, description.fields["feature_steps"].line
+    if not steps.by_name and features.columns.empty:
+        return steps
     if not steps.by_name:
         problems.add(path, line, "there are no feature_steps, so all features form one step, 'all'.", NEVER)
         return FeatureSteps({"all": Step(tuple(features.columns))}, ("all",))
