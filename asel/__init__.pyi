@@ -30,6 +30,8 @@ from .scenario import check as check
 from .scenario import fetch as fetch
 from .scenario import read_scenario as read_scenario
 from .selectors import Selector as Selector
+from .solvers import PortfolioSolver as PortfolioSolver
+from .solvers import PythonPortfolio as PythonPortfolio
 from .solvers import collect as collect
 from .solvers import solve as solve
 from .study import Results as Results

@@ -17,7 +17,7 @@ from asel.cli._command import command
 from asel.common import AselError, InputError
 
 if TYPE_CHECKING:
-    from asel.solvers.serving import PortfolioSolver, Solution
+    from asel.solvers import PortfolioSolver, Solution
 
 _BLAS_THREADS = "OPENBLAS_NUM_THREADS"
 _STANDARD_INPUT = "-"
@@ -94,7 +94,7 @@ def _solve_one(
     signals: _Signals,
     spent: float,
 ) -> int:
-    from asel.solvers.serving import ALL_FAILED
+    from asel.solvers import ALL_FAILED
 
     solution = solver.solve(
         instance, output=output, stdout=sys.stdout.buffer, stderr=sys.stderr.buffer, spent=spent
@@ -131,7 +131,7 @@ class _Outputs:
         self._owners = {os.path.realpath(instance): "" for instance in instances}
 
     def of(self, instance: str) -> str:
-        from asel.solvers.serving import output_for
+        from asel.solvers import output_for
 
         output = output_for(self._pattern, instance)
         source = os.path.realpath(instance)
@@ -201,7 +201,7 @@ def solve(
     # If numpy is there already, this runs within another program, whose past is no part of the start.
     began = time.process_time() if "numpy" in sys.modules else 0.0
     _load_numpy_with_one_thread()
-    from asel.solvers.serving import PortfolioSolver, output_for
+    from asel.solvers import PortfolioSolver, output_for
 
     with PortfolioSolver(portfolio, selector, trust=trust) as solver:
         signals = _Signals(solver)

@@ -5,7 +5,7 @@ from typing import BinaryIO
 from asel.common import PathLike
 from asel.deploy import FittedSelector
 from asel.solvers._portfolio import Portfolio
-from asel.solvers.serving import PortfolioSolver, Solution
+from asel.solvers._serving import PortfolioSolver, Solution
 
 
 def solve(

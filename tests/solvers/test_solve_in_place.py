@@ -14,8 +14,7 @@ import pytest
 import tomli_w
 
 import asel
-from asel.solvers import PythonPortfolio
-from asel.solvers.serving import PortfolioSolver
+from asel.solvers import PortfolioSolver, PythonPortfolio
 from tests.helpers.fitted import selector
 from tests.solvers.portfolios import eventually
 
