@@ -14,6 +14,7 @@ from asel.importing._answers import (
     without_wrong_answers,
 )
 from asel.importing._cutoff import check_cutoff
+from asel.importing._early_timeouts import refuse_early_timeouts
 from asel.importing._keys import REPETITION_NAMES
 from asel.importing._limits import limit_column, with_limits_applied, without_earlier_attempts
 from asel.importing._missing import NO_RECORD, with_missing_runs
@@ -74,7 +75,10 @@ def _with_stated(sheet: Sheet, column: str, values: pd.Series, own: pd.Series, r
 def _outcomes(
     sheet: Sheet, column: str, status_column: str | None, marks: Sequence[str], rules: RunRules
 ) -> pd.DataFrame:
-    """The value, status and answer of each cell of one column. `marks` are further columns about the same runs."""
+    """The value, status and answer of each cell of one column. `marks` are further columns about the same runs.
+
+    A timeout's value is the cutoff, and `recorded` keeps what its cell said.
+    """
     values, status = _values(sheet, column, rules)
     if status_column:
         status = _with_stated(sheet, status_column, values, status, rules)
@@ -96,11 +100,20 @@ def _outcomes(
             f"If these are no runtimes, give {Option('quality', True)}."
         )
         raise sheet.error(line, f"{column} is negative. {advice}")
+    recorded = values
     if rules.limit < np.inf:
         values = values.mask(status == "timeout", rules.limit)
     answers = answers_in(sheet, status_column, marks, status == "ok")
     is_stated = status_column is not None or any(map(kind_of_mark, marks))
-    return pd.DataFrame({"value": values, "runstatus": status, "answer": answers, "is_stated": is_stated})
+    return pd.DataFrame(
+        {
+            "value": values,
+            "recorded": recorded,
+            "runstatus": status,
+            "answer": answers,
+            "is_stated": is_stated,
+        }
+    )
 
 
 def _value_column(sheet: Sheet, others: list[str], rules: RunRules) -> str:
@@ -200,6 +213,7 @@ def read_runs(sheet: Sheet, ids: str, algorithm: Sequence[str], rules: RunRules)
         runs, layout = _long(sheet, ids, algorithm, others, rules)
     else:
         runs, layout = _wide(sheet, ids, others, rules), "wide, with a column per algorithm"
+    refuse_early_timeouts(sheet, limit, runs, rules)
     runs = with_limits_applied(sheet, limit, runs.join(keys), rules)
     if limit and not repetition:
         runs = without_earlier_attempts(runs)

@@ -77,3 +77,37 @@ def test_limits_explain_runs_that_pile_up(tmp_path):
 def test_a_bad_attempt_is_refused_by_its_line(tmp_path, line, message):
     with pytest.raises(InputError, match=f"line 9.*{message}"):
         imported(tmp_path, ATTEMPTS + line)
+
+
+def log_with(timeouts, column="", cell=""):
+    """The solver a times out after these times, and b solves every instance."""
+    lines = [f"id,solver,runtime,status{column}"]
+    for row, seconds in enumerate(timeouts):
+        lines += [f"i{row},a,{seconds},timeout{cell}", f"i{row},b,{1.5 + row / 7},ok{cell}"]
+    return "\n".join(lines), [f"i{row}" for row in range(len(timeouts))]
+
+
+@pytest.mark.parametrize("times", [[10] * 2, [10] * 6, [5, 10, 20, 60], [10, 10.1, 10.02, 10.05, *[60] * 9]])
+def test_timeouts_well_below_the_cutoff_are_refused_unless_they_state_their_limit(tmp_path, times):
+    with pytest.raises(InputError, match=r"line 2.*well below the cutoff of 60.*column called limit"):
+        imported(tmp_path, *log_with(times))
+    for limit, status in ((10, "capped"), (60, "timeout")):
+        scenario = imported(tmp_path, *log_with(times, ",limit", f",{limit}"))
+        assert set(scenario.runs["runstatus"]) == {"ok", status}
+
+
+def test_early_timeouts_in_a_wide_table_are_refused(tmp_path):
+    with pytest.raises(InputError, match="well below the cutoff"):
+        imported(tmp_path, "id,a,a_status,b,b_status\np,10,timeout,2.5,ok\nq,1.5,ok,10,timeout\n")
+
+
+@pytest.mark.parametrize("times", [[0] * 5, [""] * 5, [58.2, 57, 59.9], [12, 31, 47, 60, 60, 60.2, 61]])
+def test_timeouts_by_the_wall_clock_or_without_a_time_are_timeouts(tmp_path, times):
+    assert imported(tmp_path, *log_with(times)).understood["timeouts"] == str(len(times))
+
+
+def test_a_lower_limit_under_another_name_is_refused(tmp_path):
+    log = log_with([""] * 3, ",Time Limit", ",10")
+    with pytest.raises(InputError, match=r"Time Limit is 10.*call the column limit"):
+        imported(tmp_path, *log)
+    assert imported(tmp_path, *log, ignore="Time Limit").understood["timeouts"] == "3"
