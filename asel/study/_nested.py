@@ -10,6 +10,7 @@ import pandas as pd
 from asel.jobs import Executor, progress_bar
 from asel.selectors import Selector, Wrapper
 from asel.study._loop import Evaluation
+from asel.study.folder._store import ESTIMATED_LOSS
 from asel.study.folder._work import StoredWork
 from asel.task import Experiment, Task
 from asel.tuning import Place, Search, Trial, best_trial, rows_key, train_with
@@ -41,6 +42,8 @@ def _shown(value: object) -> str | float:
 
 def _trial_table(experiment: Experiment, found: Mapping[Place, Sequence[Trial]]) -> pd.DataFrame:
     """A parameter is missing where it is inactive, and in trial 0, which is the untuned model."""
+    is_estimated = experiment.task.is_partial or experiment.budget is not None
+    loss_column = ESTIMATED_LOSS if is_estimated else "loss"
     rows = []
     for place, trials in found.items():
         split = experiment.splits[place.split or 0]
@@ -50,7 +53,7 @@ def _trial_table(experiment: Experiment, found: Mapping[Place, Sequence[Trial]])
                 "repetition": split.repetition,
                 "fold": split.fold,
                 "trial": number,
-                "loss": trial.loss,
+                loss_column: trial.loss,
                 "chosen": number == best,
                 "error": trial.error,
                 "seed": place.seed,

@@ -40,6 +40,7 @@ class Tuning:
     """`results` sets the tuned model beside the untuned one, on test folds that the search never saw.
 
     `model` repeats the search on whatever it is trained on, so it can be benchmarked or fitted.
+    On a partial table, `trials` has `estimated_loss` in place of `loss`.
     """
 
     results: Results

@@ -5,6 +5,7 @@ import re
 from asel.common import InputError, Option, listing
 from asel.importance.trials._trials import Choices, Trials, marked_trials
 from asel.importing import Sheet
+from asel.study import ESTIMATED_LOSS
 
 _PARAMETER_PREFIXES = ("params_", "params.", "config/", "config:")
 # MLflow's metrics.NAME, AMLTK's "metric:NAME [bounds] (direction)", and Optuna's value_NAME or values_NAME.
@@ -26,6 +27,10 @@ def marked_loss(sheet: Sheet, name: str) -> str:
 def usual_loss(sheet: Sheet) -> str:
     """The column with a usual name for a loss."""
     loss = sheet.find(_LOSS_NAMES)
+    if loss is None and sheet.find([ESTIMATED_LOSS]):
+        raise InputError(
+            f"The losses in {sheet.source} are estimates, and importances need the outcome of every run."
+        )
     if loss is None:
         raise InputError(
             f"{sheet.source} has no column called loss. Name one of {listing(sheet.columns, 30)} with {Option('loss')}."

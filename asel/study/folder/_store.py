@@ -34,6 +34,8 @@ PARITY = "parity.csv"
 DIFFERENCES = "differences.csv"
 
 _TRIAL_COLUMNS = ("repetition", "fold", "trial", "loss", "chosen", "error")
+# On a partial table, trials are compared on estimates of the unknown runs, and this column takes the place of loss.
+ESTIMATED_LOSS = "estimated_loss"
 _TEXT_COLUMNS = (
     *("scenario", "model", "instance_id", "algorithm", "presolvers", "steps"),
     *("schedule", "group", "ranking", "error"),
@@ -67,7 +69,7 @@ def _read_table(path: Path, columns: Sequence[str], record: RunRecord) -> pd.Dat
             raise _damaged(path, str(error).strip()) from None
     if not _ends_with_a_whole_line(path):
         raise _damaged(path, "its last line is cut")
-    if not _has_columns(table, columns):
+    if not _has_columns(table.rename(columns={ESTIMATED_LOSS: "loss"}), columns):
         raise _damaged(path, "its columns are not those that asel wrote")
     if not record.raw_names:
         for name in table.select_dtypes(exclude=["number", "bool"]):
