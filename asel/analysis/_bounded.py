@@ -13,7 +13,7 @@ TOO_FEW_KNOWN = too_few("known runs")
 BOUNDS_NOTE = (
     "Some runs are capped or unmeasured, so PAR10 is known only within bounds: the lower if every unknown run "
     "succeeds as early as it can, the upper if all fail. A model counts as better or worse only if that holds "
-    "when every unknown run goes against it."
+    "when every unknown run goes against it. A single best (sbs) is only the solver that looks best so far."
 )
 _SINGLE_BEST = "single best"
 

@@ -1,6 +1,6 @@
 """`asel.compare`: is the difference between two models real?"""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
 
 import numpy as np
@@ -21,7 +21,7 @@ class Comparison:
 
     `friedman_p` is NaN for one scenario. If `friedman_p_is_bound`, the true value is lower still.
     On a partial table, `models` has par10_low and par10_high and goes by the latter, and `pairs` has gain_low
-    and gain_high.
+    and gain_high. The single best is not known there, and its row is called "best solver so far".
     """
 
     models: pd.DataFrame
@@ -143,6 +143,28 @@ def across_scenarios(by_scenario: dict[str, Losses], against: str | None = None,
     return Comparison(models, pairs, float(friedman.values), bool(friedman.is_bound))
 
 
+def _with_leader_named(found: Comparison, by_scenario: dict[str, Losses]) -> Comparison:
+    """A partial table's leader is chosen by estimates, so even its exact score need not be the single best's."""
+    first, *others = by_scenario.values()
+    if not any(losses.is_partial for losses in by_scenario.values()):
+        return found
+    label = "best solver so far" if others else f"best solver so far, {first.single_best}"
+    added = "single best" if "sbs" in first.models else "sbs"
+    names = {} if added in first.models else {added: label}
+    return replace(
+        found,
+        models=found.models.replace({"model": names}),
+        pairs=found.pairs.replace({"model": names, "other": names}),
+    )
+
+
+def _full_label(against: str | None, by_scenario: dict[str, Losses]) -> str | None:
+    """A model's budget may be left out, where it has only one."""
+    labels = {label for losses in by_scenario.values() for label in losses.models}
+    with_budget = [label for label in labels if label.startswith(f"{against} [budget ")]
+    return with_budget[0] if len(with_budget) == 1 and against not in labels else against
+
+
 def compare(
     *results: Results | PathLike,
     scenario: str | None = None,
@@ -171,6 +193,9 @@ def compare(
     for losses in by_scenario.values():
         if losses.caution:
             warn(losses.caution)
+    against = _full_label(against, by_scenario)
     if len(by_scenario) > 1:
-        return across_scenarios(by_scenario, against, seed)
-    return within_scenario(next(iter(by_scenario.values())), against, seed)
+        found = across_scenarios(by_scenario, against, seed)
+    else:
+        found = within_scenario(next(iter(by_scenario.values())), against, seed)
+    return _with_leader_named(found, by_scenario)

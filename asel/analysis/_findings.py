@@ -58,7 +58,7 @@ def scenario_findings(results: Results, name: str, losses: Losses) -> Findings:
         losses=losses,
         table=table,
         selectors=[model for model in table.loc[table["error"].isna(), "model"] if model not in losses.roles],
-        single_best=ends.loc[ends["model"] == "sbs", "algorithm"].iloc[0],
+        single_best=losses.single_best,
         single_best_score=losses.means(losses.ends)["sbs"],
         predictions=predictions,
         ends=ends,

@@ -25,6 +25,7 @@ class Losses:
     "vbs" or an "sbs"; all others are selectors.
 
     A loss that needs an unknown run is NaN. There are then `bounds`: the losses at best, and at worst.
+    `single_best` is the algorithm behind the end sbs.
     """
 
     facts: ScenarioFacts
@@ -37,6 +38,7 @@ class Losses:
     # The standard deviation of each model's figure over the seeds, if there are several.
     spread: dict[str, float] = field(default_factory=dict)
     bounds: "tuple[Losses, Losses] | None" = None
+    single_best: str = ""
 
     @property
     def is_partial(self) -> bool:
@@ -152,6 +154,7 @@ def losses_of(results: Results, average: str | None = None, metric: str | None =
             groups=one_end.groupby("instance_id")["group"].first() if "group" in ends else None,
             roles=record.roles,
             caution=caution,
+            single_best=ends.loc[ends["model"] == "sbs", "algorithm"].iloc[0],
             spread={} if facts.is_partial else _spread(predictions, own, average),
         )
         if facts.is_partial:

@@ -114,12 +114,11 @@ def _with_suffix(losses: Losses, suffix: str) -> Losses:
 def _losses_by_scenario(
     sources: dict[str, Results], average: str | None, metric: str | None
 ) -> dict[str, dict[str, Losses]]:
-    """By scenario and source. Where budgets differ, a selector's label gets its own."""
-    budgets = {source: worded_budget(results.record.settings.budget) for source, results in sources.items()}
+    """By scenario and source. A selector that was trained on a budget has that in its label."""
     by_scenario: dict[str, dict[str, Losses]] = {}
     for source, results in sources.items():
-        is_apart = budgets[source] and len(set(budgets.values())) > 1
-        labelled = partial(_with_suffix, suffix=f" [budget {budgets[source]}]" if is_apart else "")
+        budget = worded_budget(results.record.settings.budget)
+        labelled = partial(_with_suffix, suffix=f" [budget {budget}]" if budget else "")
         for name, losses in losses_of(results, average, metric).items():
             by_scenario.setdefault(name, {})[source] = losses.changed(labelled)
     return by_scenario

@@ -12,10 +12,12 @@ from asel.budget import Batch, Ledger, Recorded
 from asel.common import InputError, Option, Settings, listing
 from asel.runtime import EMPTY, Decision
 from asel.scenario import Scenario
-from asel.task import Runs, Task, task_of
+from asel.task import Runs, Status, Task, task_of
 
 # An algorithm's position, and its seconds.
 _Slot = tuple[int, float]
+# Two records of one run may differ by this share, since a file may round its numbers.
+_ROUNDING = 1e-3
 
 
 class Trial(Protocol):
@@ -43,6 +45,31 @@ class Effort(NamedTuple):
     seconds: float
 
 
+def _seconds_to_success(task: Task) -> np.ndarray:
+    """Infinite where a run is not known to succeed within the cutoff."""
+    runs = task.runs
+    return np.where(runs.ok & (runs.values <= task.objective.limit), runs.values, np.inf)
+
+
+def _refuse_contradictions(whole: Task, given: Task) -> None:
+    """What is known of a run must hold in the table that stands in for the solvers."""
+    given = given.take(np.flatnonzero(pd.Index(given.instances).isin(whole.instances)))
+    rows = pd.Index(whole.instances).get_indexer(given.instances)
+    columns = pd.Index(whole.algorithms).get_indexer(given.algorithms)
+    theirs, ours = _seconds_to_success(whole)[np.ix_(rows, columns)], _seconds_to_success(given)
+    runs = given.runs
+    is_measured = ~runs.unknown & (runs.status != Status.ABSENT)
+    differs = is_measured & ~np.isclose(ours, theirs, rtol=_ROUNDING)
+    ends_before_limit = runs.unknown & (theirs < (1 - _ROUNDING) * runs.limits)
+    wrong = np.argwhere((differs | ends_before_limit).any(axis=2))
+    if len(wrong):
+        row, column = wrong[0]
+        raise InputError(
+            f"{whole.name} cannot stand in for the solvers of {given.name}: they disagree on {len(wrong):,} of "
+            f"the known runs, such as that of {given.algorithms[column]} on {given.instances[row]}."
+        )
+
+
 class ReplayedTrial:
     """The complete scenario `whole` stands in for the solvers. What `scenario` holds is known from the start."""
 
@@ -61,6 +88,7 @@ class ReplayedTrial:
         absent = sorted(set(given.instances) - set(task.instances))
         if absent and not patterns:
             raise InputError(f"{whole.name} lacks the instances {listing(absent, 3)} of {scenario.name}.")
+        _refuse_contradictions(task, given)
         if not patterns:
             rows, algorithms = np.nonzero(given.limits > 0)
             self.attempt(given, Batch(rows, algorithms, given.limits[rows, algorithms]))

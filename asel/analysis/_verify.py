@@ -48,6 +48,7 @@ class Verification:
         instances: How many were tested.
         attempts: How many attempts this call made.
         seconds: The CPU seconds that they took.
+        overhead: The seconds that the model was charged on each instance for the call of `asel solve`.
     """
 
     table: pd.DataFrame
@@ -55,6 +56,7 @@ class Verification:
     instances: int
     attempts: int
     seconds: float
+    overhead: float = 0.0
 
     def __repr__(self) -> str:
         return table_text(self.table, "table").rstrip()
@@ -191,7 +193,7 @@ def verify(
         scheduler: A Dask scheduler, whose workers see the same files.
 
     Returns:
-        A verification, with `table`, `predictions`, `instances`, `attempts` and `seconds`.
+        A verification, with `table`, `predictions`, `instances`, `attempts`, `seconds` and `overhead`.
     """
     settings = Settings(seed=seed, repeated_runs="mean")
     if sample is not None:
@@ -222,4 +224,5 @@ def verify(
             sides[row_name] = _always(task.algorithms.index(name), splits)
         task, effort = measured_for(task, [each for side in sides.values() for each in side], trial)
     payer = None if is_run_directly(selector) else label
-    return _verification(experiment, _predictions(task, sides, payer), effort, seed)
+    found = _verification(experiment, _predictions(task, sides, payer), effort, seed)
+    return replace(found, overhead=task.overhead if payer else 0.0)

@@ -15,13 +15,17 @@ from asel.common import listing, name_list
 _seed = option("--seed", type=int, metavar="N", help="The seed of all that is random. Default: 0.")
 
 
-def _print_next_commands(portfolio: str, out: Path) -> None:
+def _print_next_commands(portfolio: str, out: Path, seed: int, has_success: bool) -> None:
     source, folder = shlex.quote(portfolio), shlex.quote(str(out))
-    commands = {
-        "Find out whether selecting pays": f"asel verify {source} {folder}",
-        "Train a selector": f"asel fit {folder} --out selector.asel",
-        "Measure more, up to a larger total": f"asel collect {source} --out {folder} --budget TOTAL",
-    }
+    commands = {}
+    if has_success:
+        commands["Find out whether selecting pays"] = f"asel verify {source} {folder}"
+        commands["Train a selector"] = f"asel fit {folder} --out selector.asel"
+    # A replay continues only with its own seed.
+    same_seed = f" --seed {seed}" if seed else ""
+    commands["Measure more, up to a larger total"] = (
+        f"asel collect {source} --out {folder}{same_seed} --budget TOTAL"
+    )
     print()
     for purpose, words in commands.items():
         print(f"{purpose}:\n    {words}")
@@ -50,7 +54,8 @@ def collect(portfolio: str, out: Path, **options: Given) -> None:
     scenario = asel.collect(portfolio, out, **options)
     if "budget" in options:
         print(budget_summary(scenario, out))
-        _print_next_commands(portfolio, out)
+        has_success = (scenario.runs["runstatus"] == "ok").any()
+        _print_next_commands(portfolio, out, options.get("seed", 0), has_success)
         return
     counts = pd.crosstab(scenario.runs["algorithm"], scenario.runs["runstatus"])
     print_table(counts.reset_index(), "table")
@@ -95,3 +100,9 @@ def verify(
         f"and {found.seconds:,.1f} CPU seconds.",
         file=sys.stderr,
     )
+    if found.overhead:
+        print(
+            f"The model's times include {found.overhead:.3g} seconds an instance for the call of asel solve. "
+            "Its rivals are started directly, and do not pay that.",
+            file=sys.stderr,
+        )

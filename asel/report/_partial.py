@@ -8,7 +8,7 @@ from asel.report._blocks import TableBlock, Topic
 
 _LEFT_OUT = (
     "The gap closed, the figures, the costliest instances and each algorithm's own score need all runs, "
-    "and are left out. The single best is the algorithm that looks best so far."
+    "and are left out."
 )
 
 

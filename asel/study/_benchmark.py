@@ -62,6 +62,16 @@ def _checkpoints(
     return checkpoints
 
 
+def _refuse_own_whole_table(training: Scenario, test: Scenario) -> None:
+    """Scoring a partial table on its complete one is a natural mistake, for which there are other commands."""
+    if training.is_partial and not set(training.instances).isdisjoint(test.instances):
+        raise InputError(
+            f"The test scenario {test.name} shares instances with {training.name}. To see what a budget buys, "
+            f"run {test.name} with {Option('budget', '10%')}. To score this partial table by folds, "
+            f"use `asel verify {test.name} {training.name}`."
+        )
+
+
 def _experiments(
     scenarios: Sequence[Opened], test: Opened | None, settings: Settings
 ) -> tuple[list[Experiment], dict[str, str]]:
@@ -74,6 +84,7 @@ def _experiments(
     left_out: dict[str, str] = {}
     for _, scenario in scenarios:
         if test:
+            _refuse_own_whole_table(scenario, test.scenario)
             scenario = train_and_test(scenario.subset(algorithms=settings.algorithms), test.scenario)
         try:
             experiment = make_experiment(scenario, settings, held_out=bool(test))

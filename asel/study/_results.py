@@ -218,7 +218,8 @@ def results_of(evaluations: Sequence[Evaluation], settings: Settings, record: Ru
         if experiment.has_bounds:
             warn(
                 f"{experiment.name} has capped or unmeasured runs. Where a decision needs one, PAR10 is known only "
-                "to lie between par10_low and par10_high. `asel verify` measures what is missing."
+                "to lie between par10_low and par10_high, and a single best is only the best solver so far. "
+                "With a portfolio file that runs the solvers, `asel verify` measures what is missing."
             )
             continue
         own = predictions[predictions["scenario"] == experiment.name]

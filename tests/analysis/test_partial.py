@@ -109,6 +109,8 @@ def test_budgets_stay_apart_and_are_drawn_against_their_cpu(tmp_path):
     ]
     labels = ["py.regr.lm [budget 40%]", "py.regr.lm [budget 70%]", "py.regr.lm"]
     assert list(asel.table(*runs).values) == ["sbs-par10", *labels]
+    assert list(asel.table(runs[0]).values) == ["sbs-par10", labels[0]]
+    assert asel.compare(runs[0], against="py.regr.lm").pairs["model"].tolist() == [labels[0]]
     line = asel.plots.budget(*runs, ax=OWN_AXES).lines[0]
     rows = pd.concat(each.table.iloc[1:] for each in runs).fillna({"cpu_share": 1})
     np.testing.assert_allclose(line.get_xydata(), rows[["cpu_share", "gap_closed"]])
@@ -119,3 +121,39 @@ def test_budgets_stay_apart_and_are_drawn_against_their_cpu(tmp_path):
 def test_what_needs_every_run_refuses(partial, needs_all):
     with pytest.raises(InputError, match="outcome of every run"):
         needs_all(partial)
+
+
+@pytest.mark.parametrize("models", [["py.regr.lm"], {"sbs": "py.regr.lm"}])
+def test_a_comparison_calls_the_leader_the_best_so_far(models):
+    results = asel.benchmark(scenario_of(a=[1, 2], b=[">1", "unmeasured"]), models, split="kfold(k=2)")
+    found = asel.compare(results)
+    names = {*models, "best solver so far, a"}
+    assert set(found.models["model"]) == set(found.pairs.loc[0, ["model", "other"]]) == names
+
+
+def test_a_search_marks_its_estimates_and_gives_no_importances(partial, tmp_path):
+    search = asel.tune(partial, "py.regr.rpart", trials=2, split="kfold(k=2)", inner_folds=2, out=tmp_path)
+    for trials in (search.trials, pd.read_csv(tmp_path / "trials.csv")):
+        assert "estimated_loss" in trials and "loss" not in trials
+    for source in (search, tmp_path, tmp_path / "trials.csv"):
+        with pytest.raises(InputError, match="importances need the outcome of every run"):
+            asel.hyperparameter_importance(source)
+    assert "no importances to show" in asel.write_report(tmp_path).read_text()
+
+
+@pytest.mark.parametrize("a", [[2, 10], [10, 10], [1, 3]])
+def test_a_stand_in_must_agree_with_what_is_known(a):
+    with pytest.raises(InputError, match="disagree on 20 of the known runs, such as that of a on i0"):
+        asel.verify(scenario_of(a=a, b=[10, 2]), scenario_of(a=[1, ">4"], b=[">5", 2]), "py.regr.lm")
+
+
+def test_verify_says_what_overhead_it_charged(cli, tmp_path):
+    whole = scenario_of(a=[1, 10], b=[10, 2]).with_overhead(0.25)
+    whole.write(tmp_path / "s")
+    assert "include 0.25 seconds" in cli("verify", tmp_path / "s", tmp_path / "s", "-m", "py.regr.lm").err
+    assert asel.verify(whole, whole, "sbs-cv").overhead == 0
+
+
+def test_testing_on_the_whole_table_points_to_what_works(partial):
+    with pytest.raises(InputError, match=r"shares instances.*budget.*asel verify"):
+        asel.benchmark(partial, "py.regr.lm", test=scenario_of(a=[1, 10], b=[10, 2], c=[10, 3]))
