@@ -9,13 +9,13 @@ import numpy as np
 import pandas as pd
 
 from asel.budget._attempts import ATTEMPTS, Attempt, write_attempts
-from asel.budget._estimates import knows_too_little, single_best
 from asel.budget._ledger import Ledger
 from asel.budget._planner import Batch, plan
 from asel.budget._replay import Recorded, check_replayable
 from asel.common import (
     Budget,
     InputError,
+    Option,
     PathLike,
     Settings,
     check_format,
@@ -24,7 +24,6 @@ from asel.common import (
     open_text,
     read_exact_csv,
     unprotect,
-    warn,
     write_text,
 )
 from asel.scenario import Scenario, read_scenario, write_files
@@ -36,15 +35,16 @@ _FORMAT = 1
 
 @dataclass(frozen=True)
 class _Record:
-    """Which data a folder replays."""
+    """Which data a folder replays, and the seed of its planner."""
 
     scenario: str
     hash: str
+    seed: int
     format: int = _FORMAT
 
 
 def _check_folder(folder: Path, record: _Record) -> None:
-    """It must be new, or hold a replay of the same data."""
+    """It must be new, or hold a replay of the same data with the same seed."""
     path = folder / _RECORD
     if not path.exists():
         if folder.is_file() or any(folder.glob("[!.]*")):
@@ -54,12 +54,18 @@ def _check_folder(folder: Path, record: _Record) -> None:
         try:
             stored = json.load(stream)
             version, data_hash = int(stored["format"]), stored["hash"]
+            seed = int(stored.get("seed", record.seed))
         except (ValueError, KeyError, TypeError):
             raise InputError(f"{path} was not written by asel.") from None
     check_format(path, version, _FORMAT)
     if data_hash != record.hash:
         raise InputError(
             f"{folder} holds a replay of other data than {record.scenario}. Choose a new folder."
+        )
+    if seed != record.seed:
+        raise InputError(
+            f"{folder} holds a replay with another seed, whose attempts would stay. "
+            f"Continue it with {Option('seed', seed)}, or choose a new folder."
         )
 
 
@@ -134,7 +140,7 @@ def replay_collect(scenario: Scenario, budget: Budget | str | float, seed: int, 
     check_replayable(task)
     recorded, folder = Recorded(task), Path(out)
     seconds = budget.in_seconds(recorded.cost)
-    record = _Record(scenario.name, scenario.data_hash)
+    record = _Record(scenario.name, scenario.data_hash, seed)
     _check_folder(folder, record)
 
     with locked(folder):
@@ -159,8 +165,4 @@ def replay_collect(scenario: Scenario, budget: Budget | str | float, seed: int, 
         # Without it, old and new files cannot be read as one scenario.
         (folder / "description.txt").unlink(missing_ok=True)
         write_files(_partial_scenario(scenario, task, ledger), folder, readme)
-
-    if knows_too_little(ledger.runs()):
-        leader = single_best(replace(task, runs=ledger.runs()))
-        warn(f"This budget is too small to learn from features. The single best so far is {leader}.")
     return read_scenario(folder)

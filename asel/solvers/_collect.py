@@ -35,14 +35,19 @@ from asel.solvers._pieces import pieces_of
 from asel.solvers._portfolio import Portfolio, check_utf8, read_portfolio
 from asel.solvers._record import RECORD, Collection, read_collection, write_collection
 from asel.solvers._scenario import failure_table, scenario_of, with_new_folds
-from asel.solvers._spending import Spending, list_attempts
+from asel.solvers._spending import Spending, list_attempts, refuse_other_limits
 from asel.solvers._summary import warn_if_too_little
+
+
+def _finite_limits(portfolio: Portfolio) -> dict[str, float]:
+    return {name: value for name, value in portfolio.limits._asdict().items() if math.isfinite(value)}
 
 
 def _described(portfolio: Portfolio, cpus: list[str], record: Collection) -> Collection:
     machine = {"cpus": cpus, "system": platform.platform(), "cores": joblib.cpu_count(), "asel": __version__}
-    limits = {name: value for name, value in portfolio.limits._asdict().items() if math.isfinite(value)}
-    return replace(record, machine=machine, limits=limits, portfolio=portfolio.file.content)
+    return replace(
+        record, machine=machine, limits=_finite_limits(portfolio), portfolio=portfolio.file.content
+    )
 
 
 def _warn_of_dropped(bench: Bench) -> None:
@@ -116,7 +121,11 @@ def _collect(plan: Portfolio, folder: Path, execution: Execution, budget: float 
         read_collection(folder)
     with locked(folder):
         record = read_collection(folder)
-        record = replace(record, folds=with_new_folds(record.folds, instances), seconds={})
+        if budget is not None:
+            refuse_other_limits(folder, record.limits, plan, pieces)
+        # Noted now, since a first call may be interrupted.
+        limits = record.limits or _finite_limits(plan)
+        record = replace(record, folds=with_new_folds(record.folds, instances), limits=limits, seconds={})
         write_collection(folder, record)
         log = Log(folder, plan.limits)
         try:
@@ -182,13 +191,13 @@ def collect(
             raise InputError(
                 f"A scenario is measured already. Give a portfolio file, or {Option('budget', '10%')} to replay it."
             )
-        return replay_collect(as_scenario(portfolio), allowed, seed, out)
-
-    assert not isinstance(portfolio, Scenario)
-    plan, folder = read_portfolio(portfolio), Path(out)
-    seconds = None if allowed is None else _live_seconds(plan, allowed)
-    _collect(plan, folder, execution_for(plan, jobs, scheduler), seconds, seed)
-    scenario = read_scenario(folder)
+        scenario = replay_collect(as_scenario(portfolio), allowed, seed, out)
+    else:
+        assert not isinstance(portfolio, Scenario)
+        plan, folder = read_portfolio(portfolio), Path(out)
+        seconds = None if allowed is None else _live_seconds(plan, allowed)
+        _collect(plan, folder, execution_for(plan, jobs, scheduler), seconds, seed)
+        scenario = read_scenario(folder)
     if scenario.is_partial:
         warn_if_too_little(scenario)
     return scenario

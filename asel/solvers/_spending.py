@@ -1,16 +1,20 @@
 """A budget spent on real solvers: the planner's batches are run, and what they show goes back to it."""
 
+import math
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
 
 from asel.budget import Attempt, Batch, plan, progress, write_attempts
+from asel.common import InputError
 from asel.solvers._bench import Bench, Request
 from asel.solvers._log import Log
 from asel.solvers._meter import Meter, budget_meter
+from asel.solvers._pieces import Piece
+from asel.solvers._portfolio import Portfolio
 from asel.solvers._run import Run
 from asel.solvers._table import RunTable
 
@@ -30,6 +34,25 @@ def list_attempts(folder: Path, log: Log, cutoff: float) -> None:
     for piece, run in sorted(log.attempts, key=lambda attempt: attempt[1].started):
         attempts.append(Attempt(piece.instance, piece.name, run.limit or cutoff, run.seconds, run.status))
     write_attempts(folder, attempts)
+
+
+def refuse_other_limits(
+    folder: Path, earlier: Mapping[str, float], portfolio: Portfolio, pieces: Sequence[Piece]
+) -> None:
+    """Under another cutoff or memory limit, every run would be lost while its cost still counts."""
+    if not earlier:
+        return
+    cutoff, memory = earlier["cpu"], earlier.get("memory", math.inf)
+    if (cutoff, memory) == (portfolio.limits.cpu, portfolio.limits.memory):
+        return
+    paid_for = {piece.key for piece, _ in Log(folder, portfolio.limits).attempts}
+    if not paid_for or any(piece.key in paid_for for piece in pieces):
+        return
+    setting = "another memory limit" if cutoff == portfolio.limits.cpu else f"a cutoff of {cutoff:.10g}"
+    raise InputError(
+        f"The runs in {folder} were made with {setting}. None would be kept, and their cost would still count "
+        "against the budget. Go back to that setting, or choose a new folder."
+    )
 
 
 def _reserve_after(run: Run) -> float:

@@ -144,3 +144,25 @@ def test_a_scenario_in_place_of_the_portfolio_file_is_replayed(cli, tmp_path):
     assert (run.status, "single best so far" in run.out) == (0, True), run.err
     again = asel.collect(asel.read_scenario("sparse-solvers"), tmp_path / "t", budget="10%", seed=3)
     assert again.is_partial and again.runs.equals(asel.read_scenario(tmp_path / "s").runs)
+
+
+def test_a_replay_without_a_success_names_no_single_best_and_keeps_its_seed(cli, tmp_path):
+    run = cli("collect", "sparse-solvers", "--out", tmp_path / "s", "--budget", "0.000000001", "--seed", 3)
+    assert "no single best yet" in run.err and "so far" not in run.out + run.err
+    assert "asel fit" not in run.out and "--seed 3 --budget TOTAL" in run.out
+    run = cli("collect", "sparse-solvers", "--out", tmp_path / "s", "--budget", "1%")
+    assert (run.status, "Continue it with --seed 3" in run.err) == (2, True)
+
+
+@pytest.mark.parametrize(
+    ("setting", "cause"),
+    [("cutoff = 0.2", "a cutoff of 0.1"), ("cutoff = 0.1\nmemory = '900M'", "another memory")],
+)
+def test_a_budget_is_not_continued_under_limits_that_would_lose_its_runs(tmp_path, setting, cause):
+    path = write_shell_portfolio(tmp_path, 3, cutoff=0.1)
+    asel.collect(path, tmp_path / "s", budget=0.4)
+    before = {each: each.read_bytes() for each in (tmp_path / "s").glob("*.*")}
+    edit(path, "cutoff = 0.1", setting)
+    with pytest.raises(asel.InputError, match=f"were made with {cause}"):
+        asel.collect(path, tmp_path / "s", budget=1)
+    assert {each: each.read_bytes() for each in before} == before
