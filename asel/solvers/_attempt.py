@@ -5,7 +5,7 @@ import math
 import queue
 import threading
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -17,8 +17,9 @@ from asel.runtime import Slot
 from asel.solvers._command import Command
 from asel.solvers._core import Core
 from asel.solvers._delivery import Spool
-from asel.solvers._judging import Run
+from asel.solvers._judging import STARVED, Run
 from asel.solvers._portfolio import Portfolio
+from asel.solvers._starving import stretched
 from asel.solvers._tree import Limits
 
 _ASK_AGAIN_AFTER = 0.01
@@ -75,11 +76,24 @@ class Attempt:
         core.seconds -= max(limits.cpu, run.seconds) if is_slot_used_up else run.seconds
         return run
 
+    def _runs(
+        self, core: Core, name: str, command: Command, whole: Limits, seconds: float
+    ) -> Iterator[tuple[Run, Spool]]:
+        """One run, and another with a longer {cutoff} after each that was starved, while the core has time."""
+        while True:
+            limits, spool = whole.shortened(min(seconds, core.seconds)), next(self._spools)
+            run = self._run(core, name, command, limits, spool)
+            yield run, spool
+            # With less time than it has had, it would find nothing better.
+            to_beat = run.seconds if run.has_result else 0
+            if run.status != STARVED or self.is_over or core.seconds <= to_beat:
+                return
+            command = stretched(command, limits, run)
+
     def _step(self, core: Core, name: str) -> Run:
         command = replace(self._portfolio.steps[name], as_printed=True)
         own = self._portfolio.step_limits(name)
-        limits = own.shortened(min(own.cpu, core.seconds))
-        run = self._run(core, name, command, limits, next(self._spools))
+        run, _ = list(self._runs(core, name, command, own, own.cpu))[-1]
         if run.is_malformed and not self.is_over:
             raise InputError(
                 f"The step {name} ended well, but its output cannot be used. {run.output.strip()}\n"
@@ -114,14 +128,16 @@ class Attempt:
         if name in self.failures:
             return allowed
         command = self._portfolio.solvers[name]
-        spool = next(self._spools)
-        run = self._run(core, name, command, self._portfolio.limits.shortened(allowed), spool)
-        if run.has_result:
-            self._answers.append(Answer(name, run, spool))
+        has_result = False
+        for run, spool in self._runs(core, name, command, self._portfolio.limits, allowed):
+            if run.has_result:
+                has_result = True
+                self._answers.append(Answer(name, run, spool))
+            else:
+                spool.discard()
+        if has_result:
             core.seconds = 0
-            return 0
-        spool.discard()
-        if run.status == "timeout":
+        if has_result or run.status in ("timeout", STARVED):
             return 0
         self.failures[name] = run.output
         return allowed - run.seconds

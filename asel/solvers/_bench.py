@@ -9,13 +9,17 @@ import joblib
 from asel.common import Execution, InputError, Scheduler, warn
 from asel.jobs import Executor, Job, progress_bar
 from asel.scenario import CAPPED
+from asel.solvers._command import Command
 from asel.solvers._cores import physical_cores
 from asel.solvers._guards import CpuGuard, FileGuard, Patience
+from asel.solvers._judging import STARVED
 from asel.solvers._log import Log
 from asel.solvers._measuring import measured
 from asel.solvers._pieces import Piece
 from asel.solvers._portfolio import Portfolio
 from asel.solvers._run import Run
+from asel.solvers._starving import LEAST_SECONDS, stretched
+from asel.solvers._tree import Limits
 
 # A piece, and the CPU seconds that it may take if it is a solver's.
 Request = tuple[Piece, float]
@@ -52,7 +56,7 @@ def _waves(portfolio: Portfolio, pieces: Sequence[Piece]) -> list[list[Piece]]:
 
 
 class Bench:
-    """Measures any of `pieces`."""
+    """Measures any of `pieces`. `starved` lists the requests that a busy machine has cut short."""
 
     def __init__(
         self,
@@ -66,6 +70,9 @@ class Bench:
         self._executor = executor
         is_parallel = execution.jobs > 1 or execution.scheduler is not None
         self._own_cores = portfolio.cores if portfolio.pin and is_parallel else 0
+        self.starved: list[Request] = []
+        self._stretched: dict[Piece, Command] = {}
+        self._had_quality: set[Piece] = set()
         log.review(portfolio, pieces)
         stored = self.known(pieces)
         self._files = FileGuard(portfolio, pieces)
@@ -88,19 +95,40 @@ class Bench:
                 runs[piece] = run
         return runs
 
-    def _job(self, piece: Piece, limit: float, longest_grace: float) -> Job:
-        portfolio = self.portfolio
-        # The wall limit stays whole, so that a run which it stops is the timeout that it would be at the cutoff.
-        limits = portfolio.limits._replace(cpu=limit, grace=min(portfolio.limits.grace, longest_grace))
+    def _command(self, piece: Piece) -> Command:
+        return self._stretched.get(piece, self.portfolio.command(*piece.owner))
+
+    def _limits(self, piece: Piece, limit: float, longest_grace: float = math.inf) -> Limits:
         if piece.is_step:
-            limits = portfolio.step_limits(piece.name)
-        instance = portfolio.instance(piece.instance)
-        return Job(
-            measured, (portfolio.command(*piece.owner), instance, piece.repetition, limits, self._own_cores)
-        )
+            return self.portfolio.step_limits(piece.name)
+        # The wall limit stays whole, so that a run which it stops is the timeout that it would be at the cutoff.
+        limits = self.portfolio.limits
+        return limits._replace(cpu=limit, grace=min(limits.grace, longest_grace))
+
+    def _job(self, piece: Piece, limit: float, longest_grace: float) -> Job:
+        limits = self._limits(piece, limit, longest_grace)
+        instance = self.portfolio.instance(piece.instance)
+        return Job(measured, (self._command(piece), instance, piece.repetition, limits, self._own_cores))
+
+    def _note_starving(self, piece: Piece, run: Run, limit: float) -> None:
+        if run.status == STARVED:
+            self.starved.append((piece, limit))
+            self._stretched[piece] = stretched(self._command(piece), self._limits(piece, limit), run)
+            if run.has_result:
+                self._had_quality.add(piece)
+        elif piece in self._had_quality and run.status == "timeout" and not run.has_result:
+            raise InputError(
+                f"The machine is too busy to measure {piece.name} on {piece.instance}: it keeps {{cutoff}} by the "
+                "clock, and has no result if it is stopped. Run the same command again when the machine is quiet, "
+                "or raise grace."
+            )
 
     def _as_logged(self, piece: Piece, run: Run, limit: float) -> Run:
         limits = self.portfolio.limits
+        if run.status == STARVED:
+            # It shows only that the run needs as much as it got.
+            reached = max(run.seconds, LEAST_SECONDS)
+            return replace(run, limit=reached, status=CAPPED, quality=None, output="")
         if piece.is_step:
             # A step's wall limit follows from the portfolio's, and it is that one which the log compares.
             wall = run.wall and limits.wall
@@ -109,7 +137,15 @@ class Bench:
             return replace(run, limit=limit, status=CAPPED, output="")
         return replace(run, limit=limit)
 
-    def measure(
+    def measure(self, requests: Iterable[Request]) -> Iterator[tuple[Piece, Run]]:
+        """Yields the runs as they end. One that was starved is capped, and follows again with a longer {cutoff}."""
+        before = len(self.starved)
+        yield from self.attempt_once(requests)
+        while repeats := self.starved[before:]:
+            before = len(self.starved)
+            yield from self.attempt_once(repeats)
+
+    def attempt_once(
         self, requests: Iterable[Request], longest_grace: float = math.inf
     ) -> Iterator[tuple[Piece, Run]]:
         """Yields the runs as they end. A request is taken only shortly before it starts."""
@@ -118,6 +154,7 @@ class Bench:
             if reply.error:
                 raise InputError(f"{piece.name} could not be run on {piece.instance}: {reply.error}")
             run, transcript = reply.value
+            self._note_starving(piece, run, limit)
             run = self._as_logged(piece, run, limit)
             self.log.save(piece, run, transcript)
             self._files.check(piece, self.log)
@@ -136,5 +173,6 @@ class Bench:
                 # A dropped combination comes back if one of its last runs works after all.
                 while missing := self._missing(wave):
                     requests = ((piece, cutoff) for piece in missing if not self.is_dropped(piece))
-                    for piece, _ in self.measure(requests):
-                        advance(piece.name)
+                    for piece, run in self.measure(requests):
+                        if run.status != CAPPED:
+                            advance(piece.name)

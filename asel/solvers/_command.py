@@ -71,6 +71,7 @@ class Command:
         as_printed: A step's values are left for a selector's encoder to read, so they can be categories.
         options: The names and values of one combination of a solver's options.
         whole_cutoff: {cutoff} is rounded up to a whole number.
+        stretch: {cutoff} is this many times the CPU limit, to make up for a busy machine.
         prepare: What the function needs done before its time starts, such as imports.
         version: Gives a text that changes whenever the function does.
     """
@@ -84,6 +85,7 @@ class Command:
     as_printed: bool = False
     options: tuple[tuple[str, str], ...] = ()
     whole_cutoff: bool = False
+    stretch: float = 1.0
     function: Callable[..., object] | None = None
     prepare: Callable[[], object] | None = None
     version: Callable[[], str] | None = None

@@ -15,6 +15,8 @@ KEPT_OF_A_FAILURE = 1000
 _KEPT_OF_OUTPUT = 2_000_000
 # What a command passed that ended by itself at the limit that {cutoff} told it.
 OWN_LIMIT = "own time"
+# The same, if it had not had its CPU time by then. It is also the status of such a run, which is no measurement.
+STARVED = "starved"
 
 
 @dataclass(frozen=True)
@@ -46,7 +48,7 @@ class Run:
 
     @property
     def has_result(self) -> bool:
-        return self.status == "ok" or (self.status == "timeout" and self.quality is not None)
+        return self.status == "ok" or (self.status in ("timeout", STARVED) and self.quality is not None)
 
 
 @dataclass(frozen=True)
@@ -155,14 +157,21 @@ def _finished(run: Run, command: Command, evidence: Evidence) -> Run:
     return replace(run, status="ok", answer=answer, quality=quality)
 
 
+def _status_after(exceeded: str | None) -> str:
+    """Of a run that is not ok."""
+    return {None: "crash", "memory": "memout", STARVED: STARVED}.get(exceeded, "timeout")
+
+
 def _stopped(run: Run, command: Command, evidence: Evidence) -> Run:
     """A solver for a quality may report what it has so far. It never came to its last word, so it has no answer."""
     if evidence.exceeded != "memory" and command.quality:
         so_far = evidence.report if command.function else evidence.match(command.quality)
         if so_far is not None:
-            return replace(run, status="timeout", quality=_quality(so_far))
+            return replace(run, status=_status_after(evidence.exceeded), quality=_quality(so_far))
     if evidence.exceeded == "request":
         raise _NoResultError("It was told to stop.")
+    if evidence.exceeded == STARVED:
+        raise _NoResultError("It reached {cutoff} on the clock before it had had that much CPU time.")
     owner = "its" if evidence.exceeded == OWN_LIMIT else "the"
     raise _NoResultError(f"It passed {owner} {evidence.exceeded} limit.")
 
@@ -175,7 +184,7 @@ def judged(run: Run, command: Command, evidence: Evidence) -> Run:
             return _stopped(run, command, evidence)
         return _finished(run, command, evidence)
     except _NoResultError as reason:
-        status = {None: "crash", "memory": "memout"}.get(evidence.exceeded, "timeout")
+        status = _status_after(evidence.exceeded)
         parts = [str(reason), evidence.printed.text[-KEPT_OF_A_FAILURE:], evidence.errors]
         output = "\n".join(filter(None, parts))
         return replace(run, status=status, output=output, is_malformed=isinstance(reason, _MalformedError))

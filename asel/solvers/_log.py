@@ -14,6 +14,7 @@ from asel.scenario import CAPPED
 from asel.solvers._pieces import Piece
 from asel.solvers._portfolio import Portfolio
 from asel.solvers._run import Run
+from asel.solvers._starving import is_false_timeout
 from asel.solvers._transcript import judged_afresh, keep, rules_of
 from asel.solvers._tree import Limits
 
@@ -95,6 +96,8 @@ class Log:
 
     def _reviewed(self, portfolio: Portfolio, piece: Piece, run: Run) -> Run | None:
         """What the run means under today's portfolio, or None if it must be made again."""
+        if is_false_timeout(portfolio.command(*piece.owner), run):
+            return None
         if piece.is_step:
             # Steps once had the whole cutoff.
             limit = portfolio.step_seconds[piece.name]

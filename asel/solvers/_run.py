@@ -11,15 +11,13 @@ from pathlib import Path
 
 from asel.solvers._command import Command
 from asel.solvers._function import prepared_call, read_report
-from asel.solvers._judging import KEPT_OF_A_FAILURE, OWN_LIMIT, Evidence, Run, judged, new_output
+from asel.solvers._judging import KEPT_OF_A_FAILURE, Evidence, Run, judged, new_output
 from asel.solvers._launch import Launch, start_copy, start_program
 from asel.solvers._output import Output
-from asel.solvers._tree import Ending, Limits, become_watcher, run_tree
+from asel.solvers._starving import exceeded_limit, seconds_to_tell
+from asel.solvers._tree import Limits, become_watcher, run_tree
 
 __all__ = ["Command", "Run", "run_command"]
-
-# A solver that keeps a limit itself may end a little before it.
-_NEARLY = 0.95
 
 
 @cache
@@ -49,16 +47,8 @@ def _output_path(command: Command, spool: str | None) -> Iterator[Path | None]:
 def _launch(command: Command, instance: object, seed: int, limits: Limits, output: Path | None) -> Launch:
     if command.function:
         return partial(start_copy, prepared_call(command, instance, seed, str(output)), command.folder)
-    words = command.filled(str(instance), seed, limits.cpu, str(output))
+    words = command.filled(str(instance), seed, seconds_to_tell(command, limits), str(output))
     return partial(start_program, words, command.folder)
-
-
-def _exceeded(command: Command, ending: Ending, limits: Limits) -> str | None:
-    """A solver that gives up at {cutoff} often exits as if it had succeeded. Most go by the clock, and some by CPU time."""
-    if ending.exceeded or "cutoff" not in command.placeholders:
-        return ending.exceeded
-    has_used_it_up = max(ending.seconds, ending.elapsed) >= _NEARLY * command.told_cutoff(limits.cpu)
-    return OWN_LIMIT if has_used_it_up else None
 
 
 def _written(command: Command, path: Path | None) -> Output | None:
@@ -86,9 +76,10 @@ def run_with_evidence(
         out.finish()
         if written:
             written.finish()
-    wall = limits.wall if ending.exceeded == "wall" else None
+    exceeded = exceeded_limit(command, ending, limits)
+    wall = limits.wall if exceeded == "wall" else None
     measured = Run("", round(ending.seconds, 6), ending.code, cpu=cpu_model(), wall=wall, started=started)
-    evidence = Evidence(_exceeded(command, ending, limits), out, err.text, written, report)
+    evidence = Evidence(exceeded, out, err.text, written, report)
     return judged(measured, command, evidence), evidence
 
 

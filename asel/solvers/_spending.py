@@ -85,9 +85,9 @@ class Spending:
         yield
         self.planning_seconds += time.perf_counter() - start
 
-    def _premises(self) -> tuple[float, frozenset[str]]:
+    def _premises(self) -> tuple[float, frozenset[str], int]:
         """A plan holds only as long as these stay the same."""
-        return self._reserve, frozenset(self._bench.dropped)
+        return self._reserve, frozenset(self._bench.dropped), len(self._bench.starved)
 
     def _run(self, table: RunTable, batch: Batch, meter: Meter) -> None:
         bench, reserve = self._bench, self._reserve
@@ -104,7 +104,7 @@ class Spending:
                 if not bench.is_dropped(piece):
                     yield piece, limit
 
-        for piece, run in bench.measure(requests(), _LONGEST_GRACE):
+        for piece, run in bench.attempt_once(requests(), _LONGEST_GRACE):
             self._reserve = max(self._reserve, _reserve_after(run))
             with self._timed():
                 table.record([(piece, run)])
