@@ -58,7 +58,7 @@ class Evidence:
     Attributes:
         exceeded: The limit that it passed, if any.
         errors: The end of its standard error.
-        written: Its output file, if it made one.
+        written: Its output file, if it made one. That of a stopped run must be neither empty nor unfinished.
         report: What a function returned, as text.
     """
 
@@ -166,6 +166,8 @@ def _stopped(run: Run, command: Command, evidence: Evidence) -> Run:
     """A solver for a quality may report what it has so far. It never came to its last word, so it has no answer."""
     if evidence.exceeded != "memory" and command.quality:
         so_far = evidence.report if command.function else evidence.match(command.quality)
+        if so_far is not None and "output" in command.placeholders and evidence.written is None:
+            raise _NoResultError("It was stopped with a quality, but before it had finished the file {output}.")
         if so_far is not None:
             return replace(run, status=_status_after(evidence.exceeded), quality=_quality(so_far))
     if evidence.exceeded == "request":

@@ -108,7 +108,9 @@ class Log:
         command = portfolio.solvers[piece.name]
         if run.status == CAPPED or run.rules in ("", rules_of(command)):
             return run
-        return judged_afresh(run, command, self._path.parent)
+        afresh = judged_afresh(run, command, self._path.parent)
+        has_same_settings = run.rules == rules_of(command, edition="")
+        return run if afresh is None and has_same_settings else afresh
 
     def review(self, portfolio: Portfolio, pieces: Iterable[Piece]) -> None:
         """Judges the stored runs of these pieces by today's `ok`, `answer` and `quality`. The files stay as they are."""

@@ -16,12 +16,14 @@ def _own_seconds(pid: int) -> float:
     return time.clock_gettime((~pid << 3) | 2)
 
 
-def _ignores_children(pid: int) -> bool:
-    ignored = re.search(rb"SigIgn:\s*(\w+)", Path(f"/proc/{pid}/status").read_bytes())
-    return ignored is not None and bool(int(ignored[1], 16) >> (signal.SIGCHLD - 1) & 1)
+def has_signal_in(pid: int, number: signal.Signals, *masks: str) -> bool:
+    """Linux lists the signals that a process ignores as SigIgn, and those that it catches as SigCgt."""
+    status = Path(f"/proc/{pid}/status").read_text(errors="replace")
+    found = re.findall(rf"(?:{'|'.join(masks)}):\s*(\w+)", status)
+    return any(int(mask, 16) >> (number - 1) & 1 for mask in found)
 
 
-def _descendants() -> list[psutil.Process]:
+def descendants() -> list[psutil.Process]:
     return psutil.Process().children(recursive=True)
 
 
@@ -62,12 +64,12 @@ class Tree:
 
     def _note(self, process: psutil.Process) -> None:
         self._last_seen[process] = _own_seconds(process.pid)
-        self.loses_time = self.loses_time or _ignores_children(process.pid)
+        self.loses_time = self.loses_time or has_signal_in(process.pid, signal.SIGCHLD, "SigIgn")
 
     def measure(self) -> None:
         """Parents come first, so a child that is reaped meanwhile is missed for now, and never counted twice."""
         seconds, self.memory = self._reaped_seconds, 0
-        for process in _descendants():
+        for process in descendants():
             with suppress(psutil.Error, OSError):
                 if sys.platform == "linux":
                     self._note(process)
@@ -78,12 +80,12 @@ class Tree:
     def count_shared_memory_once(self) -> None:
         """This takes too long to do at every look. Only Linux can tell."""
         self.memory = 0
-        for process in _descendants():
+        for process in descendants():
             with suppress(psutil.Error):
                 self.memory += process.memory_full_info().pss
 
     def send(self, number: signal.Signals) -> None:
-        for process in _descendants():
+        for process in descendants():
             with suppress(psutil.Error):
                 process.send_signal(number)
 

@@ -16,6 +16,7 @@ from asel.solvers._launch import Launch, start_copy, start_program
 from asel.solvers._output import Output
 from asel.solvers._starving import exceeded_limit, seconds_to_tell
 from asel.solvers._tree import Limits, become_watcher, run_tree
+from asel.solvers._unfinished import OutputFile
 
 __all__ = ["Command", "Run", "run_command"]
 
@@ -51,6 +52,10 @@ def _launch(command: Command, instance: object, seed: int, limits: Limits, outpu
     return partial(start_program, words, command.folder)
 
 
+def _is_empty(path: Path | None) -> bool:
+    return path is not None and path.is_file() and not path.stat().st_size
+
+
 def _written(command: Command, path: Path | None) -> Output | None:
     if path is None or not path.exists():
         return None
@@ -69,14 +74,16 @@ def run_with_evidence(
     with _output_path(command, spool) as path:
         launch = _launch(command, instance, seed, limits, path)
         started = time.time()
-        ending = run_tree(launch, limits, out, err, "cutoff" in command.placeholders)
-        written = _written(command, path)
+        file = OutputFile(path if "output" in command.placeholders else None)
+        ending = run_tree(launch, limits, out, err, file, "cutoff" in command.placeholders)
+        exceeded = exceeded_limit(command, ending, limits)
+        is_useless = file.is_unfinished or (exceeded and _is_empty(path))
+        written = None if is_useless else _written(command, path)
         report = read_report(path) if path and command.function else None
     if not ending.exceeded:
         out.finish()
         if written:
             written.finish()
-    exceeded = exceeded_limit(command, ending, limits)
     wall = limits.wall if exceeded == "wall" else None
     measured = Run("", round(ending.seconds, 6), ending.code, cpu=cpu_model(), wall=wall, started=started)
     evidence = Evidence(exceeded, out, err.text, written, report)

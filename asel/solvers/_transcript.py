@@ -16,6 +16,8 @@ _FOLDER = "outputs"
 _FORMAT = 1
 # Solvers' logs shrink to a fifth even so, and higher levels take several times as long.
 _COMPRESSION = 3
+# Of the way in which asel judges. The first had no mark.
+_EDITION = "-2"
 
 
 @dataclass(frozen=True)
@@ -32,9 +34,10 @@ class _Transcript:
     format: int = _FORMAT
 
 
-def rules_of(command: Command) -> str:
+def rules_of(command: Command, edition: str = _EDITION) -> str:
     """What a run is judged by. None of it changes what the solver does."""
-    return hashlib.sha256(repr((command.ok, command.answer, command.quality)).encode()).hexdigest()[:12]
+    settings = repr((command.ok, command.answer, command.quality))
+    return hashlib.sha256(settings.encode()).hexdigest()[:12] + edition
 
 
 def packed(evidence: Evidence) -> bytes:

@@ -19,6 +19,7 @@ from asel.solvers._guardian import guarded_variables
 from asel.solvers._launch import Launch
 from asel.solvers._output import Output
 from asel.solvers._processes import Tree
+from asel.solvers._unfinished import OutputFile
 
 _SET_CHILD_SUBREAPER = 36
 _SHORTEST_WAIT, _LONGEST_WAIT = 0.005, 0.05
@@ -92,13 +93,13 @@ def _watch(tree: Tree, outputs: dict[int, Output], limits: Limits, is_ending: bo
     return None
 
 
-def _let_finish(tree: Tree, outputs: dict[int, Output], limits: Limits, stops_itself: bool) -> None:
+def _let_finish(tree: Tree, outputs: dict[int, Output], limits: Limits, file: OutputFile, stops_itself: bool) -> None:
     def wait(seconds: float) -> None:
         _watch(tree, outputs, Limits(tree.seconds + seconds, seconds, limits.memory), is_ending=True)
 
     if stops_itself:
         wait(_SHARE_TO_STOP_ITSELF * limits.grace)
-    tree.send(signal.SIGTERM)
+    file.send(tree, signal.SIGTERM)
     wait(limits.grace)
 
 
@@ -130,7 +131,7 @@ def _limit_in_the_kernel(pid: int, limits: Limits) -> None:
             resource.prlimit(pid, resource.RLIMIT_CPU, (seconds, seconds))
 
 
-def run_tree(launch: Launch, limits: Limits, out: Output, err: Output, knows_limit: bool = False) -> Ending:
+def run_tree(launch: Launch, limits: Limits, out: Output, err: Output, file: OutputFile, knows_limit: bool = False) -> Ending:
     """A command that `knows_limit` was told its CPU limit, and may stop there by itself."""
     (from_out, to_out), (from_err, to_err) = os.pipe(), os.pipe()
     outputs = {from_out: out, from_err: err}
@@ -149,7 +150,9 @@ def run_tree(launch: Launch, limits: Limits, out: Output, err: Output, knows_lim
             exceeded = _watch(tree, outputs, limits)
             elapsed = time.monotonic() - start
             if limits.grace and exceeded not in (None, "memory"):
-                _let_finish(tree, outputs, limits, knows_limit and exceeded == "cpu")
+                _let_finish(tree, outputs, limits, file, knows_limit and exceeded == "cpu")
+            if exceeded and tree.reap():
+                file.send(tree, signal.SIGKILL)
         finally:
             tree.end()
         while outputs and _read(outputs, 0):
