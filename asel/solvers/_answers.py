@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from decimal import Decimal
 
@@ -17,6 +17,8 @@ _DEFAULT_TOLERANCE = 1e-6
 _NOISE = 1e-9
 _NUMBER = re.compile(r"\s*[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d{1,3})?\s*")
 _WHOLE_NUMBER = re.compile(r"\s*[+-]?\d+\s*")
+# As in Python, whose functions may return either.
+_TRUTHS = {"True": "1", "False": "0"}
 
 # For each answer on one instance, the algorithms that gave it.
 _Given = Mapping[str, set[str]]
@@ -24,6 +26,7 @@ _Given = Mapping[str, set[str]]
 
 def agree(first: str, second: str, tolerance: float | None) -> bool:
     """Without a tolerance, whole numbers must be equal: they may be counts, and have not been rounded."""
+    first, second = _TRUTHS.get(first, first), _TRUTHS.get(second, second)
     if not (_NUMBER.fullmatch(first) and _NUMBER.fullmatch(second)):
         return first == second
     if tolerance is None:
@@ -60,6 +63,19 @@ def _sides(given: _Given) -> str:
     return "; ".join(f"{answer} from {listing(sorted(names))}" for answer, names in sorted(given.items()))
 
 
+def _advice(disputes: Iterable[_Given], portfolio: Portfolio) -> str:
+    advice = set()
+    for given in disputes:
+        are_numbers = [bool(_NUMBER.fullmatch(_TRUTHS.get(answer, answer))) for answer in given]
+        if all(are_numbers):
+            advice.add(" If numbers that are near each other should agree, raise tolerance; no run is repeated.")
+        elif portfolio.has_objects:
+            advice.add(" Check that the functions return their answers in the same form.")
+        else:
+            advice.add(" Check that each solver's answer pattern picks out the same thing; no run is repeated.")
+    return "".join(sorted(advice))
+
+
 def without_contradictions(runs: Mapping[Piece, Run], portfolio: Portfolio) -> dict[Piece, Run]:
     """An answer counts only if more solvers give it than any other."""
     answers: defaultdict[str, defaultdict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
@@ -76,8 +92,9 @@ def without_contradictions(runs: Mapping[Piece, Run], portfolio: Portfolio) -> d
             )
             reports.add(f"{piece.instance} ({sides})")
     if reports:
+        disputes = [answers[instance] for instance in answers if refuted[instance]]
         warn(
             f"Solvers contradict each other on {listing(sorted(reports), 3)}. An answer without a majority gets the "
-            "status other. If numbers that are near each other should agree, raise tolerance; no run is repeated."
+            f"status other.{_advice(disputes, portfolio)}"
         )
     return checked
