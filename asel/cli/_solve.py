@@ -175,7 +175,7 @@ def _solve_many(
 @argument("selector", metavar="SELECTOR.asel")
 @argument("instances", metavar="INSTANCE...", nargs=-1, required=True)
 @option(
-    "--output", metavar="FILE", help="Gets the winner's {output}. For several instances, put {stem} in it."
+    "--output", metavar="FILE", help="Gets the winner's {output}. For several instances, put {stem} or {dir} in it."
 )
 @option("--json", "as_json", is_flag=True, help="Print a line of JSON for one instance too.")
 @option("--verbose", is_flag=True, help="List what ran on standard error.")
@@ -196,17 +196,19 @@ def solve(
     several, or for - and their paths on standard input, it prints a line of JSON each.
     """
     is_many = len(instances) > 1 or _STANDARD_INPUT in instances
-    if is_many and output is not None and "{stem}" not in output:
+    if is_many and output is not None and "{stem}" not in output and "{dir}" not in output:
         raise InputError("Each instance needs a file of its own, as in --output 'solutions/{stem}.sol'.")
     # If numpy is there already, this runs within another program, whose past is no part of the start.
     began = time.process_time() if "numpy" in sys.modules else 0.0
     _load_numpy_with_one_thread()
     from asel.solvers import PortfolioSolver, output_for
 
+    # A wrong name in it is refused once, and not for each instance.
+    first_output = output and output_for(output, instances[0])
     with PortfolioSolver(portfolio, selector, trust=trust) as solver:
         signals = _Signals(solver)
         with signals.handled():
             if is_many or as_json:
                 sys.exit(_solve_many(solver, instances, output, verbose, signals))
-            output = output and output_for(output, instances[0])
-            sys.exit(_solve_one(solver, instances[0], output, verbose, signals, time.process_time() - began))
+            spent = time.process_time() - began
+            sys.exit(_solve_one(solver, instances[0], first_output, verbose, signals, spent))

@@ -2,14 +2,13 @@
 
 import glob
 import math
-import os
 import re
 import sys
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from asel.common import InputError, listing
+from asel.common import InputError, PathLike, listing, unknown
 
 OWN_PLACEHOLDERS = ("instance", "dir", "stem", "cutoff", "output", "seed", "python")
 PLACEHOLDER_NAME = r"[A-Za-z_][\w-]*"
@@ -21,8 +20,6 @@ _PLACEHOLDER = re.compile(
 _ONE_SETTING = re.compile(rf"(?:-[\w.:-]+=)?\{{({PLACEHOLDER_NAME})\}}")
 # A word that stands for the one file that it matches, such as {dir}/*.mzn or --model={dir}/*.mzn.
 _FILE_PATTERN = re.compile(r"(?P<flag>-[\w.:-]+=)?(?P<pattern>\{(?:dir|instance)\}/\S*\*\S*)")
-# What separates the paths within a word, which may be a shell's script.
-_BETWEEN_PATHS = re.compile(r"""[\s'"=,;|&<>()]+""")
 _PACKED_ENDINGS = (".gz", ".bz2", ".xz", ".lzma", ".zst", ".zip")
 
 
@@ -32,6 +29,12 @@ def _stem(instance: Path) -> str:
     if instance.suffix.lower() in _PACKED_ENDINGS:
         return Path(instance.stem).stem
     return instance.stem
+
+
+def ending_of(path: Path) -> str:
+    """That of the content, for a packed file."""
+    name = Path(path.name.lower())
+    return Path(name.stem).suffix if name.suffix in _PACKED_ENDINGS else name.suffix
 
 
 def _substituted(word: str, values: Mapping[str, str]) -> str:
@@ -121,19 +124,18 @@ class Command:
                 words.append(_substituted(word, values))
         return words
 
-    def companions(self, instance: str) -> list[Path]:
-        """The files and folders that it names through {dir} or {stem}, such as a model beside its data."""
-        if not self.placeholders & {"dir", "stem"}:
-            return []
-        values = self._values(instance)
-        found = set()
-        for word in self.words:
-            if file := _FILE_PATTERN.fullmatch(word):
-                found.add(_only_match(file["pattern"], values))
-            for part in {word, *_BETWEEN_PATHS.split(word)}:
-                if "{dir}" in part:
-                    found.update(_matches(part[part.index("{dir}") :], values))
-                elif "{stem}" in part:
-                    root = "" if os.path.isabs(part) else glob.escape(self.folder)  # noqa: PTH117
-                    found.update(_matches(str(Path(root, part)), values))
-        return sorted(map(Path, found))
+    def matching(self, pattern: str, instance: str) -> list[Path]:
+        """The files and folders that a part of a word stands for."""
+        return [Path(match) for match in _matches(pattern, self._values(instance))]
+
+
+def output_for(pattern: str, instance: PathLike) -> str:
+    """The name of a solution file, with {dir} and {stem} filled in as in a command."""
+    path = Path(instance).absolute()
+    values = {"dir": str(path.parent), "stem": _stem(path)}
+    for match in _PLACEHOLDER.finditer(pattern):
+        if match["name"] and match["name"] not in values:
+            raise InputError(f"{pattern}: {unknown('placeholder', match['name'], list(values))}")
+        if match["name"] == "dir" and match.start():
+            raise InputError(f"{pattern}: {{dir}} is a full path, so it must come first, as in {{dir}}/{{stem}}.sol.")
+    return _substituted(pattern, values)

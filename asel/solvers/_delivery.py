@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from asel.common import InputError, PathLike, check_writable, replacing, writing
+from asel.solvers._command import ending_of
 
 # Its input closes however asel ends. A solver that is being killed may still write, so it tries twice.
 _REMOVE_AFTERWARDS = 'trap "" TERM INT HUP; read -r _; rm -rf -- "$1" || { sleep 1; rm -rf -- "$1"; }'
@@ -62,6 +63,13 @@ class Spool:
         with replacing(destination) as scratch:
             shutil.copyfile(self.written, scratch)
         return True
+
+
+def resembles(path: Path, instance: Path) -> bool:
+    """Whether it has the instance's ending. Without one, it must also lie beside the instance."""
+    if instance.is_dir() or ending_of(path) != ending_of(instance):
+        return False
+    return bool(ending_of(path)) or path.parent.resolve() == instance.parent.resolve()
 
 
 def _is_part_of(path: Path, inputs: Iterable[Path]) -> bool:

@@ -6,7 +6,8 @@ from pathlib import Path
 
 from asel.common import InputError, listing
 from asel.solvers._log import Log
-from asel.solvers._pieces import Piece, companions, named_files
+from asel.solvers._naming import companion_patterns, named_files
+from asel.solvers._pieces import Piece
 from asel.solvers._portfolio import Portfolio
 from asel.solvers._run import Run
 
@@ -77,12 +78,12 @@ class FileGuard:
 
     def _place(self, piece: Piece) -> tuple[_Owner, str]:
         """The pieces at one place name the same files."""
-        has_companions = self._portfolio.command(*piece.owner).placeholders & {"dir", "stem"}
+        has_companions = companion_patterns(self._portfolio.command(*piece.owner))
         return piece.owner, piece.instance if has_companions else ""
 
     def _stamps(self, piece: Piece) -> set[tuple[Path, int]]:
         command = self._portfolio.command(*piece.owner)
-        paths = named_files(command) + companions(self._portfolio, command, piece.instance)
+        paths = named_files(self._portfolio, command, piece.instance)
         return {(path, path.stat().st_mtime_ns) for path in paths}
 
     def check(self, piece: Piece, log: Log) -> None:

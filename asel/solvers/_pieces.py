@@ -1,7 +1,6 @@
 """The runs that a collection needs, each under a hash of all that it depends on."""
 
 import hashlib
-import os
 from collections.abc import Callable, Sequence
 from functools import cache
 from pathlib import Path
@@ -9,7 +8,7 @@ from typing import NamedTuple
 
 from asel.common import InputError
 from asel.solvers._command import Command
-from asel.solvers._entries import program_of
+from asel.solvers._naming import companions, shared_files
 from asel.solvers._portfolio import Portfolio, content_hash
 
 
@@ -36,35 +35,9 @@ def _hash(*parts: object) -> str:
     return hashlib.sha256(repr(parts).encode()).hexdigest()[:24]
 
 
-def named_files(command: Command) -> list[Path]:
-    """Its program, and every word that names a file, such as a script."""
-    if command.function:
-        return []
-    files = [Path(command.folder, word.rpartition("=")[2]) for word in command.words_with_options[1:]]
-    if command.words[0] != "{python}":
-        files.append(Path(program_of(command) or ""))
-    # Unlike pathlib's, this test takes a word that is too long for a file's name.
-    return [path for path in files if os.path.isfile(path)]  # noqa: PTH113
-
-
-def companions(portfolio: Portfolio, command: Command, instance: str) -> list[Path]:
-    """What the command names beside the instance.
-
-    The instance's own folder stands for the files in it that have another ending, since the rest are other instances.
-    """
-    path = portfolio.folder / instance
-    found = []
-    for named in command.companions(str(path)):
-        if path.parent.resolve().is_relative_to(named.resolve()):
-            found += [each for each in named.iterdir() if each.is_file() and each.suffix != path.suffix]
-        else:
-            found.append(named)
-    return sorted(set(found) - {path, portfolio.file.path.absolute()})
-
-
 def _fingerprints(command: Command, hash_of: Callable[[Path], str]) -> list[str]:
     """Of all that its words do not show."""
-    hashes = [hash_of(path) for path in named_files(command)]
+    hashes = [hash_of(path) for path in shared_files(command)]
     if command.prepare:
         # What is not installed is found out before any run.
         command.prepare()

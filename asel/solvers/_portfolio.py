@@ -129,21 +129,48 @@ class Portfolio:
         """Empty for one that is gone."""
         return {name: content_hash(self.folder / name) for name in names}
 
+    def _globbed(self, pattern: str) -> tuple[set[Path], set[Path]]:
+        """The files and the folders that it matches."""
+        matches = set(map(Path, glob.glob(pattern, root_dir=self.folder, recursive=True)))  # noqa: PTH207
+        files = {match for match in matches if (self.folder / match).is_file()}
+        return files, {match for match in matches - files if (self.folder / match).is_dir()}
+
+    def _check_unambiguous(self, pattern: str, files: set[Path], folders: set[Path]) -> None:
+        """Folders whose files the pattern leaves out may be the instances. One alone would be too few."""
+        holding = {parent for file in files for parent in file.parents}
+        others = []
+        for folder in sorted(folders - holding):
+            if self._globbed(f"{glob.escape(str(folder))}/**")[0]:
+                others.append(folder.as_posix())
+        if len(others) > 1:
+            raise InputError(
+                f"the pattern {pattern} matches both files ({listing(sorted(map(str, files)), 3)}) and folders "
+                f"({listing(others, 3)}). For the folders, write {pattern}/. For the files, add their ending."
+            )
+
     def matching(self, pattern: str) -> set[str]:
         """Folders are instances only for a pattern that matches no file, such as one that ends in a slash."""
-        matches = glob.glob(pattern, root_dir=self.folder, recursive=True)  # noqa: PTH207
-        files = {Path(match).as_posix() for match in matches if (self.folder / match).is_file()}
-        files = files or {Path(match).as_posix() for match in matches if (self.folder / match).is_dir()}
-        if not files:
+        files, folders = self._globbed(pattern)
+        if not files and not folders:
             raise InputError(f"the pattern {pattern} matches no file in {self.folder}.")
-        return files
+        if files:
+            self._check_unambiguous(pattern, files, folders)
+        return {path.as_posix() for path in files or folders}
+
+    @property
+    def _patterns(self) -> list[str]:
+        given = self.file.content.get("instances", [])
+        return [given] if isinstance(given, str) else list(map(str, given))
+
+    def instance_files(self) -> list[Path]:
+        """The files that `instances` matches, if any. Nothing is checked."""
+        return [self.folder / file for pattern in self._patterns for file in self._globbed(pattern)[0]]
 
     def _given_instances(self) -> set[str]:
-        given = self.file.content.get("instances", [])
         found: set[str] = set()
-        for pattern in [given] if isinstance(given, str) else given:
+        for pattern in self._patterns:
             try:
-                found |= self.matching(str(pattern))
+                found |= self.matching(pattern)
             except InputError as error:
                 raise self.file.error("instances", str(error)) from None
         if len(found) < 2:

@@ -5,17 +5,19 @@ import os
 import tempfile
 import threading
 import weakref
+from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import BinaryIO, Self
 
 from asel.common import InputError, Option, PathLike, check_number, check_switches, warn
 from asel.deploy import FittedSelector, load
 from asel.solvers._attempt import Answer, Attempt
-from asel.solvers._command import Command
 from asel.solvers._core import Core
-from asel.solvers._delivery import Scratch, cleared_destination
+from asel.solvers._delivery import Scratch, cleared_destination, resembles
 from asel.solvers._function import returned_value
+from asel.solvers._naming import named_files
 from asel.solvers._portfolio import Portfolio, read_portfolio
 
 OUT_OF_TIME = 124
@@ -83,12 +85,6 @@ def _instance_path(instance: object) -> Path:
     return path
 
 
-def output_for(pattern: str, instance: PathLike) -> str:
-    """With {stem} filled in as in a command."""
-    (stem,) = Command(("{stem}",), "").filled(str(Path(instance).absolute()), 1)
-    return pattern.replace("{stem}", stem)
-
-
 def _release(cores: list[Core], scratch: Scratch) -> None:
     for core in cores:
         core.close()
@@ -154,15 +150,25 @@ class PortfolioSolver:
                 f"Put {{output}} into the commands in {self._portfolio.file.path}."
             )
 
+    def _possible_instances(self, output: Path, instance: Path) -> Iterable[Path]:
+        """In `--output new/*.mps`, with the name forgotten, the shell makes an instance the output."""
+        if not os.path.isfile(output):  # noqa: PTH113
+            return ()
+        return [output] if resembles(output, instance) or output.resolve() in self._instance_files else ()
+
+    @cached_property
+    def _instance_files(self) -> set[Path]:
+        return {path.resolve() for path in self._portfolio.instance_files()}
+
     def _destination(self, output: PathLike, instance: object) -> Path:
         self.check_has_output()
         commands = [*self._portfolio.solvers.values(), *self._portfolio.steps.values()]
-        named = {self._portfolio.folder / word for command in commands for word in command.words_with_options}
-        named.update(path for command in commands for path in command.companions(str(instance)))
+        named = {path for each in commands for path in named_files(self._portfolio, each, str(instance))}
         inputs = {
             "the instance": [Path(str(instance))],
             **self._inputs,
             "a file that a command names": filter(os.path.isfile, named),
+            "what seems to be another instance": self._possible_instances(Path(output), Path(str(instance))),
         }
         return cleared_destination(output, inputs)
 
