@@ -94,6 +94,11 @@ class Command:
     version: Callable[[], str] | None = None
 
     @property
+    def is_builtin(self) -> bool:
+        """A builtin step is a function whose one word is its kind."""
+        return bool(self.function and self.words)
+
+    @property
     def placeholders(self) -> set[str]:
         matches = (match for word in self.words for match in _PLACEHOLDER.finditer(word))
         return {match["name"] for match in matches if match["name"]}

@@ -1,8 +1,6 @@
 """Where solvers' output waits until the winner is known, and how the winner's reaches the user."""
 
 import shutil
-import subprocess
-import tempfile
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import BinaryIO
@@ -10,28 +8,7 @@ from typing import BinaryIO
 from asel.common import InputError, PathLike, check_writable, replacing, writing
 from asel.solvers._command import ending_of
 
-# Its input closes however asel ends. A solver that is being killed may still write, so it tries twice.
-_REMOVE_AFTERWARDS = 'trap "" TERM INT HUP; read -r _; rm -rf -- "$1" || { sleep 1; rm -rf -- "$1"; }'
 _FOLDERS_OF_STREAMS = (Path("/dev"), Path("/dev/fd"), Path("/proc/self/fd"))
-
-
-class Scratch:
-    """A temporary folder that goes even if this process is killed."""
-
-    def __init__(self) -> None:
-        self.path = Path(tempfile.mkdtemp(prefix="asel-")).absolute()
-        self._remover = subprocess.Popen(
-            ["/bin/sh", "-c", _REMOVE_AFTERWARDS, "asel-cleanup", self.path],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL,
-            start_new_session=True,
-        )
-
-    def close(self) -> None:
-        shutil.rmtree(self.path, ignore_errors=True)
-        self._remover.kill()
-        self._remover.communicate()
 
 
 class Spool:

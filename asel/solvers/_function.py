@@ -9,6 +9,7 @@ import numbers
 import pickle
 import random
 import sys
+import tempfile
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import partial
@@ -47,6 +48,11 @@ def _call(call: Callable[[], object], is_step: bool, seed: int, path: str) -> No
         cloudpickle.dump(value, stream)
 
 
+def _with_temporary_files_in(folder: Path, call: Callable[[], object]) -> object:
+    tempfile.tempdir = str(folder)
+    return call()
+
+
 def _seed_argument(function: Callable[..., object], seed: int) -> Mapping[str, int]:
     # Some compiled functions have no signature.
     with suppress(ValueError, TypeError):
@@ -61,6 +67,9 @@ def prepared_call(command: Command, instance: object, seed: int, path: str) -> C
     if command.prepare:
         command.prepare()
     call = partial(command.function, instance, **_seed_argument(command.function, seed))
+    if command.is_builtin:
+        # It cannot tidy up when it is killed at its limit, and the run's folder goes in any case.
+        call = partial(_with_temporary_files_in, Path(path).parent, call)
     return partial(_call, call, command.is_step, seed, path)
 
 

@@ -7,7 +7,7 @@ import shutil
 import statistics
 import subprocess
 import sys
-import tempfile
+from contextlib import closing
 from functools import cache
 from pathlib import Path
 
@@ -16,6 +16,7 @@ import numpy as np
 from asel.common import AselError
 from asel.deploy import FittedSelector
 from asel.runtime import Column, Experience, Hedging, Neighbourhood, Policy, Trees, as_ranks
+from asel.solvers._scratch import Scratch
 
 _STARTS = 3
 # On a slow machine two starts must do, so that a small collection stays quick.
@@ -135,8 +136,8 @@ def _cpu_seconds_of_solve(arguments: list[str]) -> float:
 def measured_overhead() -> float:
     """The CPU seconds of starting `asel solve`, loading a typical selector and deciding once: a median of real calls."""
     seconds: list[float] = []
-    with tempfile.TemporaryDirectory(prefix="asel-overhead-") as folder:
-        arguments = _write_example(Path(folder))
+    with closing(Scratch()) as scratch:
+        arguments = _write_example(scratch.path)
         for _ in range(_STARTS):
             seconds.append(_cpu_seconds_of_solve(arguments))
             if len(seconds) > 1 and sum(seconds) > _ENOUGH_SECONDS:

@@ -1,5 +1,6 @@
 """A solver or a feature step, run once on one instance."""
 
+import os
 import platform
 import shutil
 import tempfile
@@ -14,8 +15,9 @@ from asel.solvers._function import prepared_call, read_report
 from asel.solvers._judging import KEPT_OF_A_FAILURE, Evidence, Run, judged, new_output
 from asel.solvers._launch import Launch, start_copy, start_program
 from asel.solvers._output import Output
+from asel.solvers._scratch import Scratch
 from asel.solvers._starving import exceeded_limit, seconds_to_tell
-from asel.solvers._tree import Limits, become_watcher, run_tree
+from asel.solvers._tree import Limits, adopt_orphans, become_watcher, run_tree
 from asel.solvers._unfinished import OutputFile
 
 __all__ = ["Command", "Run", "run_command"]
@@ -30,6 +32,15 @@ def cpu_model() -> str:
     return platform.processor() or platform.machine()
 
 
+@cache
+def _scratch_of(watcher: int) -> Scratch:
+    """It lasts as long as the watcher."""
+    adopt_orphans(False)
+    scratch = Scratch()
+    adopt_orphans(True)
+    return scratch
+
+
 @contextmanager
 def _output_path(command: Command, spool: str | None) -> Iterator[Path | None]:
     """Nothing is at the path yet. A command that has no use for one gets none."""
@@ -39,7 +50,7 @@ def _output_path(command: Command, spool: str | None) -> Iterator[Path | None]:
         path.unlink(missing_ok=True)
         yield path
     elif command.function or "output" in command.placeholders:
-        with tempfile.TemporaryDirectory(prefix="asel-") as scratch:
+        with tempfile.TemporaryDirectory(dir=_scratch_of(os.getpid()).path) as scratch:
             yield Path(scratch, "output")
     else:
         yield None

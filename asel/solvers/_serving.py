@@ -15,10 +15,11 @@ from asel.common import InputError, Option, PathLike, check_number, check_switch
 from asel.deploy import FittedSelector, load
 from asel.solvers._attempt import Answer, Attempt
 from asel.solvers._core import Core
-from asel.solvers._delivery import Scratch, cleared_destination, resembles
+from asel.solvers._delivery import cleared_destination, resembles
 from asel.solvers._function import returned_value
 from asel.solvers._naming import named_files
 from asel.solvers._portfolio import Portfolio, read_portfolio
+from asel.solvers._scratch import Scratch
 
 OUT_OF_TIME = 124
 ALL_FAILED = 125

@@ -108,6 +108,11 @@ def _note_request(*_: object) -> None:
     _is_asked_to_stop = True
 
 
+def adopt_orphans(is_on: bool) -> None:
+    if sys.platform == "linux":
+        ctypes.CDLL(None).prctl(_SET_CHILD_SUBREAPER, int(is_on), 0, 0, 0)
+
+
 def become_watcher() -> None:
     """Call it before each run. From then on SIGUSR1 stops the run, and between runs it does nothing."""
     global _is_asked_to_stop
@@ -117,8 +122,7 @@ def become_watcher() -> None:
         # Whoever started asel may have ignored it, and then no child could be waited for.
         signal.signal(signal.SIGCHLD, signal.SIG_DFL)
     guarded_variables()
-    if sys.platform == "linux":
-        ctypes.CDLL(None).prctl(_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+    adopt_orphans(True)
 
 
 def _limit_in_the_kernel(pid: int, limits: Limits) -> None:
