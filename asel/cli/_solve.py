@@ -175,7 +175,9 @@ def _solve_many(
 @argument("selector", metavar="SELECTOR.asel")
 @argument("instances", metavar="INSTANCE...", nargs=-1, required=True)
 @option(
-    "--output", metavar="FILE", help="Gets the winner's {output}. For several instances, put {stem} or {dir} in it."
+    "--output",
+    metavar="FILE",
+    help="Gets the winner's {output}. For several instances, put {stem} or {dir} in it.",
 )
 @option("--json", "as_json", is_flag=True, help="Print a line of JSON for one instance too.")
 @option("--verbose", is_flag=True, help="List what ran on standard error.")

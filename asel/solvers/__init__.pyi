@@ -1,10 +1,10 @@
 from ._collect import collect as collect
 from ._collect import is_recorded as is_recorded
+from ._command import output_for as output_for
 from ._python import PythonPortfolio as PythonPortfolio
 from ._serving import ALL_FAILED as ALL_FAILED
 from ._serving import PortfolioSolver as PortfolioSolver
 from ._serving import Solution as Solution
-from ._command import output_for as output_for
 from ._solve import solve as solve
 from ._summary import budget_summary as budget_summary
 from ._trial import live_trial as live_trial

@@ -68,11 +68,15 @@ def _advice(disputes: Iterable[_Given], portfolio: Portfolio) -> str:
     for given in disputes:
         are_numbers = [bool(_NUMBER.fullmatch(_TRUTHS.get(answer, answer))) for answer in given]
         if all(are_numbers):
-            advice.add(" If numbers that are near each other should agree, raise tolerance; no run is repeated.")
+            advice.add(
+                " If numbers that are near each other should agree, raise tolerance; no run is repeated."
+            )
         elif portfolio.has_objects:
             advice.add(" Check that the functions return their answers in the same form.")
         else:
-            advice.add(" Check that each solver's answer pattern picks out the same thing; no run is repeated.")
+            advice.add(
+                " Check that each solver's answer pattern picks out the same thing; no run is repeated."
+            )
     return "".join(sorted(advice))
 
 

@@ -142,5 +142,7 @@ def output_for(pattern: str, instance: PathLike) -> str:
         if match["name"] and match["name"] not in values:
             raise InputError(f"{pattern}: {unknown('placeholder', match['name'], list(values))}")
         if match["name"] == "dir" and match.start():
-            raise InputError(f"{pattern}: {{dir}} is a full path, so it must come first, as in {{dir}}/{{stem}}.sol.")
+            raise InputError(
+                f"{pattern}: {{dir}} is a full path, so it must come first, as in {{dir}}/{{stem}}.sol."
+            )
     return _substituted(pattern, values)

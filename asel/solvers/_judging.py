@@ -167,7 +167,9 @@ def _stopped(run: Run, command: Command, evidence: Evidence) -> Run:
     if evidence.exceeded != "memory" and command.quality:
         so_far = evidence.report if command.function else evidence.match(command.quality)
         if so_far is not None and "output" in command.placeholders and evidence.written is None:
-            raise _NoResultError("It was stopped with a quality, but before it had finished the file {output}.")
+            raise _NoResultError(
+                "It was stopped with a quality, but before it had finished the file {output}."
+            )
         if so_far is not None:
             return replace(run, status=_status_after(evidence.exceeded), quality=_quality(so_far))
     if evidence.exceeded == "request":

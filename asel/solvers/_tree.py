@@ -93,7 +93,9 @@ def _watch(tree: Tree, outputs: dict[int, Output], limits: Limits, is_ending: bo
     return None
 
 
-def _let_finish(tree: Tree, outputs: dict[int, Output], limits: Limits, file: OutputFile, stops_itself: bool) -> None:
+def _let_finish(
+    tree: Tree, outputs: dict[int, Output], limits: Limits, file: OutputFile, stops_itself: bool
+) -> None:
     def wait(seconds: float) -> None:
         _watch(tree, outputs, Limits(tree.seconds + seconds, seconds, limits.memory), is_ending=True)
 
@@ -135,7 +137,9 @@ def _limit_in_the_kernel(pid: int, limits: Limits) -> None:
             resource.prlimit(pid, resource.RLIMIT_CPU, (seconds, seconds))
 
 
-def run_tree(launch: Launch, limits: Limits, out: Output, err: Output, file: OutputFile, knows_limit: bool = False) -> Ending:
+def run_tree(
+    launch: Launch, limits: Limits, out: Output, err: Output, file: OutputFile, knows_limit: bool = False
+) -> Ending:
     """A command that `knows_limit` was told its CPU limit, and may stop there by itself."""
     (from_out, to_out), (from_err, to_err) = os.pipe(), os.pipe()
     outputs = {from_out: out, from_err: err}

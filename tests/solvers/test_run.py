@@ -93,9 +93,9 @@ def test_the_output_file_is_fresh_required_and_searched(run, tmp_path):
 
 
 @pytest.mark.parametrize("code", [0, 1])
-def test_a_solver_that_stops_itself_at_the_cutoff_timed_out(run, code):
+def test_a_solver_that_stops_by_the_clock_without_its_cpu_time_is_starved(run, code):
     ended = run(f"sleep {{cutoff}}; echo o 3; exit {code}", cpu=0.1, quality=r"o (\d)")
-    assert (ended.status, ended.quality) == ("timeout", 3)
+    assert (ended.status, ended.quality) == ("starved", 3)
 
 
 def test_grace_lets_a_wrapped_solver_speak_and_never_makes_a_success(run):
