@@ -30,15 +30,12 @@ exec 3<&0
 """
 
 
-@cache
-def _start(watcher: int) -> str:
-    variable = f"WATCHED_BY_{os.urandom(12).hex()}"
-    # Only a session of the watcher's own holds nothing but its solvers.
-    session = str(watcher) if os.getsid(0) == watcher else "none"
-    from_watcher, _held_until_the_end = os.pipe()
+def start_waiting_shell(script: str, *arguments: str) -> int:
+    """The script puts itself into the background. Its input ends with the returned descriptor, or with this process."""
+    from_owner, held = os.pipe()
     subprocess.run(
-        ["/bin/sh", "-c", _SCRIPT, "guardian", variable, session],
-        stdin=from_watcher,
+        ["/bin/sh", "-c", script, *arguments],
+        stdin=from_owner,
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,
         cwd="/",
@@ -46,7 +43,16 @@ def _start(watcher: int) -> str:
         start_new_session=True,
         check=True,
     )
-    os.close(from_watcher)
+    os.close(from_owner)
+    return held
+
+
+@cache
+def _start(watcher: int) -> str:
+    variable = f"WATCHED_BY_{os.urandom(12).hex()}"
+    # Only a session of the watcher's own holds nothing but its solvers.
+    session = str(watcher) if os.getsid(0) == watcher else "none"
+    start_waiting_shell(_SCRIPT, "guardian", variable, session)
     return variable
 
 

@@ -2,9 +2,10 @@
 
 import os
 import shutil
-import subprocess
 import tempfile
 from pathlib import Path
+
+from asel.solvers._guardian import start_waiting_shell
 
 # Its input closes however this process ends. A solver that is being killed may still write, so it tries twice.
 # It goes into the background, since a watcher's descendants are taken for solvers, and are killed with it.
@@ -20,18 +21,7 @@ class Scratch:
 
     def __init__(self) -> None:
         self.path = Path(tempfile.mkdtemp(prefix="asel-")).absolute()
-        from_owner, self._held = os.pipe()
-        subprocess.run(
-            ["/bin/sh", "-c", _REMOVE_AFTERWARDS, "asel-cleanup", self.path],
-            stdin=from_owner,
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL,
-            cwd="/",
-            env={"PATH": os.environ.get("PATH", "") + os.pathsep + os.defpath},
-            start_new_session=True,
-            check=True,
-        )
-        os.close(from_owner)
+        self._held = start_waiting_shell(_REMOVE_AFTERWARDS, "asel-cleanup", str(self.path))
 
     def close(self) -> None:
         shutil.rmtree(self.path, ignore_errors=True)
