@@ -62,11 +62,10 @@ def test_a_bad_schedule_names_its_place(tiny, model, message):
 
 
 @pytest.mark.slow
-def test_schedules_pass_through_workers_resuming_scoring_and_files(cli, small, tmp_path):
+def test_schedules_pass_through_workers_reruns_scoring_and_files(cli, small, tmp_path):
     model = "tests.helpers.selectors.Planned"
     first = asel.benchmark(small, model, out=tmp_path / "run", jobs=2)
     again = asel.benchmark(small, model, out=tmp_path / "run")
-    assert again.table["seconds"].equals(first.table["seconds"])
     for other in (again, asel.score(small, tmp_path / "run/predictions.csv")):
         pd.testing.assert_frame_equal(other.predictions, first.predictions)
     asel.fit(small, model).save(tmp_path / "s.asel")
