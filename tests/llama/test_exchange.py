@@ -67,7 +67,7 @@ def test_llama_learns_from_the_task_and_scores_asels_picks(cli, tmp_path):
         "for (m in list(f[[2]], own)) cat(sprintf('%.12f ', mean(parscores(f[[1]], m, timeout = 100))))",
         *(tmp_path / name for name in ("data.rds", "model.rds")),
     )
-    expected = asel.benchmark(folder, "py.regr.lm", average="instances").table["par10"][0]
+    expected = asel.benchmark(folder, "py.regr.lm", average="instances", impute="all").table["par10"][0]
     assert [float(score) for score in scores.split()] == pytest.approx([expected] * 2)
 
 
