@@ -115,8 +115,9 @@ def show_steps(training, test, steps, par10):
     for step in steps:
         known = par10_by_model(training, test, ["auto"], steps=[step])["auto"]
         new = on_new_families(training, test, step, np.random.default_rng(0))
-        both = par10.assign(known=known, new=new)
-        rows.append({"step": step, "known families": gap(both, "known"), "new families": gap(both, "new")})
+        for families, own in (("known", known), ("new", new)):
+            closed = gap(par10.assign(own=own), "own")
+            rows.append({"step": step, "families": families, "par10": own.mean(), "gap": closed})
     show(rows)
 
 
