@@ -7,7 +7,7 @@ import pytest
 import asel
 from asel.learners.backends._servers import R
 from asel.runtime._scaling import Scaling
-from asel.study import _parity
+from asel.study import _both_sides, _parity
 from asel.task import _pricing
 from asel.task._task import Task
 
@@ -38,7 +38,8 @@ def imitate_llama(monkeypatch, shared):
         par10, mcp = np.where(success, value, 10 * task["cutoff"]), value - performance[rows].min(1)
         return {"picks": picks * 1.0, "seconds": [1], "success": success, "par10": par10, "mcp": mcp}
 
-    monkeypatch.setattr(_parity, "call_r", call_r)
+    for module in (_parity, _both_sides):
+        monkeypatch.setattr(module, "call_r", call_r)
 
 
 def wrong_scaling(monkeypatch):
