@@ -42,7 +42,10 @@ def _chosen(source: Tuning | Path) -> pd.DataFrame:
         name: name.removeprefix("params_") for name in chosen if name.removeprefix("params_") not in chosen
     }
     # Whole numbers became floats beside the gaps of trial 0.
-    return chosen.rename(columns=plain).convert_dtypes(convert_string=False, convert_floating=False)
+    whole = [
+        name for name, column in chosen.select_dtypes("float").items() if (column.dropna() % 1 == 0).all()
+    ]
+    return chosen.astype(dict.fromkeys(whole, "Int64")).rename(columns=plain)
 
 
 def _importance(source: Tuning | Path) -> Topic:
